@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.20)
+project(KokkosOverlays VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Stackable plugins that make any Kokkos tool cheap and safe")
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(BuildOptions)
+include(Dependencies)
+
+add_subdirectory(common)
+if(TARGET nlohmann_json::nlohmann_json)
+  add_subdirectory(profile)
+endif()
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

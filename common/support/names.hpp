@@ -1,0 +1,13 @@
+// Kernel names as people read them.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace kokkos_overlays::detail {
+
+/// Demangles the `work` or `work/tag` that Kokkos up to 4.4 sends for an unlabelled kernel. A label
+/// comes back as it is, even one such as `i` or `a/b` that is also the code of a built-in type.
+std::string readable_name(std::string_view name);
+
+}  // namespace kokkos_overlays::detail

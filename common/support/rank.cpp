@@ -1,0 +1,61 @@
+#include "support/rank.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+
+#include "support/text.hpp"
+
+namespace kokkos_overlays::detail {
+namespace {
+
+struct Launcher {
+  const char* index;
+  std::array<const char*, 2> counts;
+};
+
+// Slurm is last: an mpirun inside one Slurm task gives all its ranks the same SLURM_PROCID.
+constexpr std::array<Launcher, 7> launchers{{
+    {"OMPI_COMM_WORLD_RANK", {"OMPI_COMM_WORLD_SIZE"}},
+    {"PMI_RANK", {"PMI_SIZE"}},
+    {"PALS_RANKID", {"PMI_SIZE"}},
+    {"FLUX_TASK_RANK", {"FLUX_JOB_SIZE"}},
+    {"JSM_NAMESPACE_RANK", {"JSM_NAMESPACE_SIZE"}},
+    {"PMIX_RANK", {"SLURM_STEP_NUM_TASKS"}},
+    {"SLURM_PROCID", {"SLURM_STEP_NUM_TASKS", "SLURM_NTASKS"}},
+}};
+
+std::optional<std::uint64_t> number_in(const char* variable) {
+  const char* value = variable != nullptr ? std::getenv(variable) : nullptr;
+  return value != nullptr ? parse_whole(value) : std::nullopt;
+}
+
+/// A batch script is told SLURM_PROCID=0 and the whole job's size, but is a single process.
+bool in_slurm_batch_script() {
+  return number_in("SLURM_PROCID") == std::uint64_t{0} && number_in("SLURM_JOB_ID") &&
+         !number_in("SLURM_STEP_ID") && !number_in("SLURM_STEP_NUM_TASKS");
+}
+
+}  // namespace
+
+Rank find_rank() {
+  for (const Launcher& launcher : launchers) {
+    const std::optional<std::uint64_t> index = number_in(launcher.index);
+    if (!index || (&launcher == &launchers.back() && in_slurm_batch_script())) continue;
+    Rank rank{*index, std::nullopt, launcher.index};
+    for (const char* variable : launcher.counts) {
+      const std::optional<std::uint64_t> count = number_in(variable);
+      if (!rank.count && count > index) rank.count = count;
+    }
+    return rank;
+  }
+  return {};
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "unknown";
+}
+
+}  // namespace kokkos_overlays::detail

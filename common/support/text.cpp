@@ -1,0 +1,215 @@
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <iomanip>
+#include <locale>
+#include <numeric>
+#include <sstream>
+#include <utility>
+
+namespace kokkos_overlays::detail {
+namespace {
+
+/// The length of the printable UTF-8 character that starts `text`, or 0.
+std::size_t printable_length(std::string_view text) {
+  const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
+  if (byte(0) < 0x80) return byte(0) >= 0x20 && byte(0) != 0x7f ? 1 : 0;
+  if (byte(0) < 0xc2 || byte(0) > 0xf4) return 0;
+  const std::size_t length = byte(0) < 0xe0 ? 2 : byte(0) < 0xf0 ? 3 : 4;
+  if (text.size() < length) return 0;
+  std::uint32_t code = byte(0) & (0x7fU >> length);
+  for (std::size_t i = 1; i < length; ++i) {
+    if ((byte(i) & 0xc0U) != 0x80) return 0;
+    code = code << 6U | (byte(i) & 0x3fU);
+  }
+  // Below the first bound lie the C1 controls, below the others overlong forms.
+  constexpr std::array<std::uint32_t, 5> smallest{0, 0, 0xa0, 0x800, 0x10000};
+  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
+  return code < smallest[length] || code > 0x10ffff || surrogate ? 0 : length;
+}
+
+bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80; }
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), std::size_t{0});
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j < row.size(); ++j) {
+      const std::size_t replaced = diagonal + (letter == to[j - 1] ? 0 : 1);
+      diagonal = std::exchange(row[j], std::min({replaced, row[j] + 1, row[j - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+std::stringstream classic_stream() {
+  std::stringstream stream;
+  stream.imbue(std::locale::classic());
+  return stream;
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::string lowercase(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return result;
+}
+
+bool starts_with(std::string_view text, std::string_view prefix) {
+  return text.substr(0, prefix.size()) == prefix;
+}
+
+bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  for (;;) {
+    const std::size_t end = text.find(separator);
+    pieces.push_back(text.substr(0, end));
+    if (end == std::string_view::npos) return pieces;
+    text.remove_prefix(end + 1);
+  }
+}
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+  std::string result;
+  for (const std::string& part : parts) {
+    if (&part != &parts.front()) result += separator;
+    result += part;
+  }
+  return result;
+}
+
+std::string printable(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    const std::size_t length = printable_length(text);
+    if (length > 0) {
+      result += text.substr(0, length);
+    } else {
+      constexpr std::string_view digits = "0123456789abcdef";
+      const auto byte = static_cast<unsigned char>(text[0]);
+      result += {'\\', 'x', digits[byte >> 4U], digits[byte & 15U]};
+    }
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return result;
+}
+
+std::string shorten(std::string_view text, std::size_t limit) {
+  std::string whole = printable(text);
+  std::vector<std::size_t> starts;
+  for (std::size_t i = 0; i < whole.size(); ++i) {
+    if (starts_character(whole[i])) starts.push_back(i);
+  }
+  if (starts.size() <= limit) return whole;
+  constexpr std::string_view gap = "...";
+  if (limit <= gap.size() + 1) return whole.substr(0, starts[limit]);
+  const std::size_t tail = (limit - gap.size()) / 2;
+  const std::size_t head = limit - gap.size() - tail;
+  return whole.substr(0, starts[head]).append(gap).append(whole, starts[starts.size() - tail]);
+}
+
+std::string quote(std::string_view name) { return "'" + shorten(name) + "'"; }
+
+std::string quote_some(const std::vector<std::string>& names, std::size_t most) {
+  std::vector<std::string> shown;
+  for (std::size_t i = 0; i < std::min(most, names.size()); ++i) shown.push_back(quote(names[i]));
+  const std::size_t more = names.size() - shown.size();
+  return join(shown, ", ") + (more > 0 ? " and " + std::to_string(more) + " more" : "");
+}
+
+std::vector<std::string> nearest(std::string_view text, const std::vector<std::string>& candidates,
+                                 std::size_t count) {
+  constexpr std::size_t compared = 200;  // The distance is quadratic, and names reach 100 kB.
+  const std::string wanted = lowercase(text.substr(0, compared));
+  std::vector<std::pair<std::size_t, std::size_t>> ranked;
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    const std::string candidate = lowercase(std::string_view(candidates[i]).substr(0, compared));
+    ranked.emplace_back(contains(candidate, wanted) ? 0 : edit_distance(wanted, candidate), i);
+  }
+  std::sort(ranked.begin(), ranked.end());
+  std::vector<std::string> result;
+  for (std::size_t i = 0; i < std::min(count, ranked.size()); ++i) {
+    result.push_back(candidates[ranked[i].second]);
+  }
+  return result;
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  std::stringstream stream = classic_stream();
+  stream << trim(text);
+  double value = 0;
+  if (!(stream >> value) || !stream.eof() || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+std::optional<std::uint64_t> parse_whole(std::string_view text) {
+  text = trim(text);
+  if (text.empty()) return std::nullopt;
+  std::uint64_t whole = 0;
+  const char* end = text.data() + text.size();
+  const auto parsed = std::from_chars(text.data(), end, whole);
+  if (parsed.ec == std::errc() && parsed.ptr == end) return whole;
+
+  // `1.000` is a thousand to some and one to others.
+  const std::size_t point = text.find('.');
+  if (point != std::string_view::npos && text.substr(point) == ".000") return std::nullopt;
+  constexpr double exact_up_to = 0x1p53;
+  const std::optional<double> number = parse_number(text);
+  if (!number || *number < 0 || *number > exact_up_to || *number != std::floor(*number)) {
+    return std::nullopt;
+  }
+  return static_cast<std::uint64_t>(*number);
+}
+
+std::optional<double> parse_percent(std::string_view text) {
+  text = trim(text);
+  if (text.empty() || text.back() != '%') return std::nullopt;
+  const std::optional<double> number = parse_number(text.substr(0, text.size() - 1));
+  return number ? std::optional(*number / 100) : std::nullopt;
+}
+
+std::string format_fixed(double value, int decimals) {
+  std::stringstream stream = classic_stream();
+  stream << std::fixed << std::setprecision(decimals) << value;
+  return stream.str();
+}
+
+std::string format_number(double value) {
+  std::stringstream stream = classic_stream();
+  stream << value;
+  return stream.str();
+}
+
+std::string format_duration(double seconds) {
+  constexpr std::array<const char*, 4> units{"s", "ms", "us", "ns"};
+  std::size_t unit = 0;
+  for (; unit + 1 < units.size() && seconds != 0 && std::abs(seconds) < 0.9995; ++unit) {
+    seconds *= 1000;
+  }
+  const double size = std::abs(seconds);
+  return format_fixed(seconds, size < 9.995 ? 2 : size < 99.95 ? 1 : 0) + " " + units[unit];
+}
+
+std::string count_of(std::uint64_t count, std::string_view one, std::string_view many) {
+  return std::to_string(count).append(" ").append(count == 1 ? one : many);
+}
+
+}  // namespace kokkos_overlays::detail

@@ -1,0 +1,51 @@
+// Text as users type and read it. Nothing here depends on the program's locale.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kokkos_overlays::detail {
+
+/// Without surrounding spaces, tabs and line ends.
+std::string_view trim(std::string_view text);
+std::string lowercase(std::string_view text);
+bool starts_with(std::string_view text, std::string_view prefix);
+bool contains(std::string_view text, std::string_view part);
+/// Every piece between separators, empty ones too.
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+/// Safe for a terminal: control characters and bytes that are not UTF-8 become `\xNN`.
+std::string printable(std::string_view text);
+/// Printable, and at most `limit` characters: a longer text loses its middle.
+std::string shorten(std::string_view text, std::size_t limit = 80);
+/// A user's name within a message: shortened, in single quotes.
+std::string quote(std::string_view name);
+/// The first `most` names quoted, then how many more there are.
+std::string quote_some(const std::vector<std::string>& names, std::size_t most = 5);
+
+/// Up to `count` candidates, the most like `text` first.
+std::vector<std::string> nearest(std::string_view text, const std::vector<std::string>& candidates,
+                                 std::size_t count = 1);
+
+/// A finite decimal number that fills the whole text.
+std::optional<double> parse_number(std::string_view text);
+/// A whole number that is not negative; `1e3` and `100.0` are whole.
+std::optional<std::uint64_t> parse_whole(std::string_view text);
+/// `0.5%` as 0.005. The sign is required.
+std::optional<double> parse_percent(std::string_view text);
+
+/// With a fixed number of decimals.
+std::string format_fixed(double value, int decimals);
+/// With at most six significant digits.
+std::string format_number(double value);
+/// Three significant digits and a unit: `14.2 ms`.
+std::string format_duration(double seconds);
+/// `1 launch`, `2 launches`.
+std::string count_of(std::uint64_t count, std::string_view one, std::string_view many);
+
+}  // namespace kokkos_overlays::detail

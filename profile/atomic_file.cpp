@@ -1,0 +1,73 @@
+#include "profile/atomic_file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <stdexcept>
+#include <system_error>
+#include <utility>
+
+#include "support/rank.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_overlays::profile {
+namespace {
+
+[[noreturn]] void fail(const std::string& action) {
+  throw std::system_error(errno, std::generic_category(), action);
+}
+
+/// Renaming onto a link would replace the link, and onto a device the device.
+std::filesystem::path file_behind(std::filesystem::path path) {
+  std::error_code error;
+  constexpr int most_links = 40;
+  for (int i = 0; i < most_links && std::filesystem::is_symlink(path, error); ++i) {
+    path = path.parent_path() / std::filesystem::read_symlink(path, error);
+  }
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) {
+    if (errno != ENOENT) fail("cannot use the path");
+  } else if (!S_ISREG(status.st_mode)) {
+    throw std::runtime_error("it is not a regular file");
+  } else if (access(path.c_str(), W_OK) != 0) {
+    fail("cannot replace the file");
+  }
+  return path;
+}
+
+}  // namespace
+
+AtomicFile::AtomicFile(const std::string& path) : path_(file_behind(path)) {
+  const std::filesystem::path folder = std::filesystem::path(path_).parent_path();
+  // A folder may be shared by many hosts, and a killed run may have left its file behind.
+  const std::string stem =
+      ".kokkos-overlay-" + detail::host_name() + "-" + std::to_string(getpid());
+  for (int attempt = 0; descriptor_ < 0; ++attempt) {
+    temporary_ = folder / (stem + "-" + std::to_string(attempt) + ".tmp");
+    descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor_ < 0 && errno != EEXIST) {
+      fail("cannot create a file in " + detail::quote(folder.empty() ? "." : folder.string()));
+    }
+  }
+}
+
+AtomicFile::~AtomicFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+  if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void AtomicFile::write(std::string_view text) const {
+  if (!shield_.write_all(descriptor_, text)) fail("cannot write");
+}
+
+void AtomicFile::commit() {
+  // A network file system may report a full disk only at the close.
+  if (close(std::exchange(descriptor_, -1)) != 0) fail("cannot write");
+  if (rename(temporary_.c_str(), path_.c_str()) != 0) fail("cannot replace the file");
+  temporary_.clear();
+}
+
+}  // namespace kokkos_overlays::profile

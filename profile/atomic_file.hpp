@@ -1,0 +1,30 @@
+// Replaces a file in one step, so that a reader, a kill or a full disk never meets half of it.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "support/signal_shield.hpp"
+
+namespace kokkos_overlays::profile {
+
+/// Every member throws std::runtime_error with the cause. Without `commit` the old file stays.
+class AtomicFile {
+ public:
+  /// Opens a hidden file beside `path`; constructing one thus also tests that `path` is writable.
+  explicit AtomicFile(const std::string& path);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  void write(std::string_view text) const;
+  void commit();
+
+ private:
+  detail::SignalShield shield_;
+  std::string path_;
+  std::string temporary_;
+  int descriptor_ = -1;
+};
+
+}  // namespace kokkos_overlays::profile

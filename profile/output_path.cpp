@@ -1,0 +1,102 @@
+#include "profile/output_path.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <stdexcept>
+
+#include "support/text.hpp"
+
+namespace kokkos_overlays::profile {
+namespace {
+
+class Expansion {
+ public:
+  Expansion(std::string_view pattern, const detail::Rank& rank) : rest_(pattern), rank_(rank) {
+    // A shell leaves a quoted `~` alone.
+    if (detail::starts_with(rest_, "~/")) {
+      text_ = value_of("HOME");
+      rest_.remove_prefix(1);
+    }
+    while (!rest_.empty()) {
+      const char letter = take();
+      text_ += letter == '%' ? placeholder() : std::string(1, letter);
+    }
+  }
+
+  const std::string& text() const { return text_; }
+  bool differs_by_rank() const { return has_rank_ || (has_pid_ && has_host_); }
+
+ private:
+  char take() {
+    const char letter = rest_.front();
+    rest_.remove_prefix(1);
+    return letter;
+  }
+
+  static std::string value_of(const std::string& variable) {
+    const char* value = std::getenv(variable.c_str());
+    if (value != nullptr && *value != '\0') return value;
+    throw std::invalid_argument("the variable " + detail::quote(variable) + " is not set");
+  }
+
+  std::string placeholder() {
+    if (rest_.empty()) throw std::invalid_argument("it ends in a lone %");
+    const char letter = take();
+    switch (letter) {
+      case '%':
+        return "%";
+      case 'r':
+        has_rank_ = true;
+        return std::to_string(rank_.index);
+      case 'p':
+        has_pid_ = true;
+        return std::to_string(getpid());
+      case 'h':
+        has_host_ = true;
+        return detail::host_name();
+      case 'q':
+        return variable();
+      default:
+        throw std::invalid_argument(detail::quote(std::string{'%', letter}) + " means nothing");
+    }
+  }
+
+  std::string variable() {
+    const std::size_t close = rest_.find('}');
+    if (!detail::starts_with(rest_, "{") || close == std::string_view::npos) {
+      throw std::invalid_argument("%q needs a variable in braces");
+    }
+    const std::string name(rest_.substr(1, close - 1));
+    rest_.remove_prefix(close + 1);
+    has_rank_ = has_rank_ || (rank_.launched() && name == rank_.variable);
+    return value_of(name);
+  }
+
+  std::string_view rest_;
+  const detail::Rank& rank_;
+  std::string text_;
+  bool has_rank_ = false;
+  bool has_pid_ = false;
+  bool has_host_ = false;
+};
+
+}  // namespace
+
+std::string expand_output_path(std::string_view pattern, const detail::Rank& rank) {
+  const Expansion expansion(pattern, rank);
+  std::filesystem::path path = expansion.text();
+  std::error_code error;
+  if (!path.has_filename() || std::filesystem::is_directory(path, error)) {
+    throw std::invalid_argument("it names a folder, not a file");
+  }
+  if (rank.has_peers() && !expansion.differs_by_rank()) {
+    path.replace_extension("." + std::to_string(rank.index) + path.extension().string());
+  }
+  path = std::filesystem::absolute(path, error);
+  if (error) throw std::invalid_argument("the working folder is unknown: " + error.message());
+  return path.string();
+}
+
+}  // namespace kokkos_overlays::profile

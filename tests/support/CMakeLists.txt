@@ -1,0 +1,11 @@
+# Free of Catch2, so that the benchmarks can use it too.
+add_library(ko_test_process STATIC process.cpp)
+target_include_directories(ko_test_process PUBLIC "${PROJECT_SOURCE_DIR}")
+target_link_libraries(ko_test_process PUBLIC ko_support Threads::Threads)
+target_compile_definitions(ko_test_process PRIVATE
+  KO_BUILD_DIR="${PROJECT_BINARY_DIR}" KO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+add_library(ko_test_main STATIC catch_main.cpp)
+target_link_libraries(ko_test_main PUBLIC ko_test_process Catch2::Catch2)
+target_compile_definitions(ko_test_main PUBLIC KO_CATCH_VERSION=${Catch2_VERSION_MAJOR})
+target_compile_options(ko_test_main PUBLIC -O1)
