@@ -7,8 +7,11 @@ include(BuildOptions)
 include(Dependencies)
 
 add_subdirectory(common)
+add_subdirectory(passthrough)
+add_subdirectory(overlays)
 if(TARGET nlohmann_json::nlohmann_json)
   add_subdirectory(profile)
+  add_subdirectory(sampler)
 endif()
 
 if(BUILD_TESTING)

@@ -5,3 +5,42 @@ add_library(ko_support STATIC
   support/signal_shield.cpp
   support/text.cpp)
 target_include_directories(ko_support PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>")
+set_target_properties(ko_support PROPERTIES
+  EXPORT_NAME support OUTPUT_NAME kokkos_overlays_support)
+
+# The SDK. It is static, so each overlay has its own copy and its own state.
+add_library(ko_sdk STATIC
+  chainer/chain.cpp
+  chainer/delivery.cpp
+  chainer/fence_owner.cpp
+  chainer/forward_ids.cpp
+  chainer/forward_life.cpp
+  chainer/library_list.cpp
+  chainer/life.cpp
+  chainer/loader.cpp
+  chainer/messages.cpp
+  chainer/process.cpp
+  chainer/setting.cpp
+  chainer/threads.cpp)
+add_library(KokkosOverlays::sdk ALIAS ko_sdk)
+set_target_properties(ko_sdk PROPERTIES EXPORT_NAME sdk OUTPUT_NAME kokkos_overlays_sdk)
+target_compile_features(ko_sdk PUBLIC cxx_std_17)
+target_compile_definitions(ko_sdk PRIVATE KO_VERSION="${PROJECT_VERSION}")
+target_include_directories(ko_sdk PUBLIC
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include>")
+target_link_libraries(ko_sdk PUBLIC ko_support Threads::Threads ${CMAKE_DL_LIBS})
+
+# A plugin exports the interface and nothing else, not even templates of the standard library. It
+# is never unloaded: exit handlers and thread destructors point into it.
+target_link_options(ko_sdk INTERFACE "LINKER:-z,nodelete"
+  "$<BUILD_INTERFACE:LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map>"
+  "$<INSTALL_INTERFACE:LINKER:--version-script=$<INSTALL_PREFIX>/lib/cmake/KokkosOverlays/exports.map>")
+
+# ko_add_overlay(<name> <source>...) builds and installs lib/libkp_<name>.so.
+function(ko_add_overlay name)
+  add_library(kp_${name} MODULE ${ARGN})
+  target_link_libraries(kp_${name} PRIVATE KokkosOverlays::sdk)
+  target_include_directories(kp_${name} PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_compile_options(kp_${name} PRIVATE -fno-plt)
+  install(TARGETS kp_${name} LIBRARY DESTINATION lib)
+endfunction()

@@ -33,7 +33,7 @@ struct Row {
 };
 
 struct Profile {
-  bool complete = true;  ///< False in a flush: the program was still running.
+  bool complete = true;  ///< False in a flush, and after a failing exit.
   std::uint64_t rank = 0;
   std::optional<std::uint64_t> ranks = 1;  ///< Empty where the launcher does not tell.
   bool fenced = true;                      ///< False: device kernels' times are launch times.
@@ -42,6 +42,7 @@ struct Profile {
   std::string host;
   std::string mode;
   std::optional<std::uint64_t> rate;  ///< Empty in mode `budget`.
+  std::optional<double> chance;       ///< Of a pick; only in mode `random`.
   std::optional<double> budget;       ///< A fraction of the run; only in mode `budget`.
   double wall_seconds = 0;
   double cost_seconds = 0;  ///< What samples and flushes added to the run.
@@ -87,6 +88,7 @@ void for_each_header_key(ProfileType& profile, Visit&& visit) {
   visit("host", profile.host, Key::optional);
   visit("mode", profile.mode, Key::optional);
   visit("rate", profile.rate, Key::optional);
+  visit("chance", profile.chance, Key::optional);
   visit("budget", profile.budget, Key::optional);
   visit("cost_seconds", profile.cost_seconds, Key::optional);
 }

@@ -29,7 +29,38 @@ std::optional<std::string> demangle_class(std::string_view name) {
   return text ? std::optional<std::string>(text.get()) : std::nullopt;
 }
 
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
 }  // namespace
+
+bool fold_digits(std::string_view name, std::string& pattern) {
+  pattern.clear();
+  bool any = false;
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    if (!is_digit(name[i])) {
+      pattern += name[i];
+    } else if (i == 0 || !is_digit(name[i - 1])) {
+      pattern += '#';
+      any = true;
+    }
+  }
+  return any;
+}
+
+bool folds_to(const char* name, const char* pattern) {
+  bool any = false;
+  for (; *pattern != '\0'; ++pattern) {
+    if (*name == *pattern) {
+      ++name;
+    } else if (*pattern == '#' && is_digit(*name)) {
+      while (is_digit(*name)) ++name;
+      any = true;
+    } else {
+      return false;
+    }
+  }
+  return any && *name == '\0';
+}
 
 std::string readable_name(std::string_view name) {
   const std::size_t slash = name.find('/');

@@ -1,0 +1,137 @@
+#include "chainer/fence_owner.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <string>
+#include <vector>
+
+#include "chainer/chain.hpp"
+#include "chainer/span_table.hpp"
+#include "kokkos_overlays/detail/runtime.hpp"
+#include "support/names.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_overlays::detail {
+namespace {
+
+using RunningKernels = SpanTable<Running, &ThreadState::running>;
+using NameCopy = std::array<char, sizeof(Running::copy)>;
+
+std::atomic<void (*)(std::uint32_t)> fence_action{nullptr};
+
+bool has_fence() {
+  if (fence_action.load() != nullptr) return true;
+  static std::atomic<bool> warned{false};
+  if (!warned.load() && !warned.exchange(true)) {
+    warn(
+        "Kokkos's fence action did not reach this overlay, so times are unfenced: on a device they "
+        "are launch times. An overlay from kokkos-tools hands on neither the fence nor regions; "
+        "list ours before it.");
+  }
+  return false;
+}
+
+bool in_host_kernel(const ThreadState& thread) {
+  return (thread.running.id.load(std::memory_order_acquire) & id_on_host) != 0;
+}
+
+/// Slots first: a span on its way to the table is counted there before it leaves its slot.
+bool host_kernel_open() {
+  for (const ThreadState* thread = first_thread(); thread != nullptr; thread = thread->next) {
+    if (in_host_kernel(*thread)) return true;
+  }
+  return RunningKernels::instance().holds_host_span();
+}
+
+bool host_kernel_open_elsewhere() {
+  const ThreadState* self = &this_thread();
+  for (const ThreadState* thread = first_thread(); thread != nullptr; thread = thread->next) {
+    if (thread != self && in_host_kernel(*thread)) return true;
+  }
+  return false;
+}
+
+std::uint64_t activity_elsewhere() {
+  const ThreadState* self = &this_thread();
+  std::uint64_t steps = 0;
+  for (const ThreadState* thread = first_thread(); thread != nullptr; thread = thread->next) {
+    if (thread == self) continue;
+    const std::uint64_t serial = thread->last_kernel_id % (std::uint64_t{1} << id_thread_shift);
+    steps += serial - (thread->running.occupied() ? 1 : 0);
+  }
+  return steps;
+}
+
+bool fence(std::uint32_t device) {
+  EventState& event = this_thread().event;
+  if (event.fence == FenceState::fenced) return true;
+  if (phase.load() != Phase::running || !has_fence() || host_kernel_open()) return false;
+  // From Kokkos 3.5 on, the action comes back to us with fence events, which nobody should see.
+  static constexpr CallbackTable nobody{};
+  const Divert divert(event, &nobody);
+  fence_action.load()(device);
+  event.fence = FenceState::fenced;
+  return true;
+}
+
+std::string name_of(const Running& kernel) {
+  if (const char* name = kernel.name) return readable_name(name);
+  NameCopy text{};
+  for (std::size_t i = 0; i < kernel.copy.size(); ++i) {
+    const std::uint64_t word = kernel.copy[i];
+    std::memcpy(&text[i * sizeof word], &word, sizeof word);
+  }
+  return readable_name({text.data(), strnlen(text.data(), text.size())});
+}
+
+}  // namespace
+
+const Owner own_services{[] { return &this_thread().event; },
+                         fence,
+                         has_fence,
+                         host_kernel_open,
+                         host_kernel_open_elsewhere,
+                         activity_elsewhere};
+
+void take_fence_action(const ProvideToolActions& event) { fence_action = event.actions.fence; }
+
+void displace_running(ThreadState& thread) { RunningKernels::instance().displace(thread); }
+
+bool close_running_elsewhere(std::uint64_t id) {
+  return RunningKernels::instance().close(id).has_value();
+}
+
+void copy_running_name(ThreadState& thread, const char* name) {
+  if (!chain().owns_fence()) return;
+  NameCopy text{};
+  const std::size_t length = strnlen(name, text.size());
+  std::memcpy(text.data(), name, length);
+  auto& copy = thread.running.payload.copy;
+  for (std::size_t i = 0; i < copy.size() && i * sizeof copy[0] <= length; ++i) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, &text[i * sizeof word], sizeof word);
+    copy[i] = word;
+  }
+}
+
+void warn_of_open_kernels() {
+  std::vector<std::string> names;
+  std::uint64_t count = 0;
+  bool on_host = false;
+  RunningKernels::instance().for_each([&](std::uint64_t id, const Running& kernel) {
+    ++count;
+    on_host = on_host || (id & id_on_host) != 0;
+    constexpr std::size_t enough = 5;
+    if (names.size() == enough) return;
+    std::string name = name_of(kernel);
+    if (std::find(names.begin(), names.end(), name) == names.end())
+      names.push_back(std::move(name));
+  });
+  static std::atomic<bool> warned{false};  // Finalize may follow an exit.
+  if (count == 0 || warned.exchange(true)) return;
+  warn(count_of(count, "kernel is", "kernels are") +
+       " still open at the end: " + quote_some(names) + ". An exception may have skipped the end." +
+       (on_host ? " While a host kernel is open, nothing is fenced." : ""));
+}
+
+}  // namespace kokkos_overlays::detail

@@ -1,0 +1,51 @@
+#include "chainer/library_list.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "support/command_line.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_overlays::detail {
+namespace {
+
+/// Kokkos takes its flags out of argv, so they are read from the kernel's copy. The last one wins.
+std::vector<LibraryList> lists_in_flags() {
+  std::vector<LibraryList> lists;
+  const std::vector<std::string> words = command_line();
+  for (std::size_t i = words.size(); i-- > 1;) {
+    for (const std::string flag : {"--kokkos-tools-libs", "--kokkos-tools-library"}) {
+      if (starts_with(words[i], flag + "=")) {
+        lists.push_back({flag, parse_library_list(words[i].substr(flag.size() + 1))});
+      }
+    }
+  }
+  return lists;
+}
+
+}  // namespace
+
+std::vector<std::string> parse_library_list(std::string_view text) {
+  std::vector<std::string> entries;
+  for (const std::string_view piece : split(text, ';')) {
+    if (!trim(piece).empty()) entries.emplace_back(trim(piece));
+  }
+  return entries;
+}
+
+std::vector<LibraryList> candidate_lists(std::uint64_t interface_version) {
+  std::vector<LibraryList> lists = lists_in_flags();
+  // Before 3.7 the old variable wins over the flag, and the new one is not read. Later versions
+  // abort when the two variables differ, so there their order does not matter.
+  constexpr std::uint64_t first_with_tools_libs = 20211015;
+  if (const char* text = std::getenv("KOKKOS_PROFILE_LIBRARY")) {
+    lists.insert(interface_version < first_with_tools_libs ? lists.begin() : lists.end(),
+                 {"KOKKOS_PROFILE_LIBRARY", parse_library_list(text)});
+  }
+  if (const char* text = std::getenv("KOKKOS_TOOLS_LIBS")) {
+    lists.push_back({"KOKKOS_TOOLS_LIBS", parse_library_list(text)});
+  }
+  return lists;
+}
+
+}  // namespace kokkos_overlays::detail

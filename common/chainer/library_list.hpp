@@ -1,0 +1,23 @@
+// The list of tool libraries, as the user gave it to Kokkos.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kokkos_overlays::detail {
+
+struct LibraryList {
+  std::string source;  ///< The variable or flag.
+  std::vector<std::string> entries;
+};
+
+/// The entries between semicolons, trimmed, without the empty ones.
+std::vector<std::string> parse_library_list(std::string_view text);
+
+/// The lists in this process's command line and environment, the one that this version of Kokkos
+/// would prefer first.
+std::vector<LibraryList> candidate_lists(std::uint64_t interface_version);
+
+}  // namespace kokkos_overlays::detail

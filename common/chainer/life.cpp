@@ -1,0 +1,161 @@
+// An overlay's start and end.
+//
+// Start-up has two passes. First the whole list is loaded, each overlay reading its settings, so
+// that a mistake ends the run before any tool has done anything. Then Init goes down the list.
+#include <pthread.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "chainer/chain.hpp"
+#include "chainer/fence_owner.hpp"
+#include "kokkos_overlays/detail/runtime.hpp"
+#include "kokkos_overlays/detail/setting.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_overlays::detail {
+
+std::atomic<Phase> phase{Phase::unborn};
+
+namespace {
+
+Upstream upstream;
+Downstream downstream;
+std::atomic<bool> claimed{false};
+pid_t own_process = 0;
+/// Whether the entry after our part of the list was in memory before any tool was initialized.
+bool follower_was_loaded = false;
+
+void exiting(int status) {
+  if (getpid() != own_process || phase.load() != Phase::running) return;
+  try {
+    ThreadState& thread = this_thread();
+    if (chain().owns_fence()) warn_of_open_kernels();
+    // The back end may be gone by now.
+    current_event(thread).fence = FenceState::unfenced_on_purpose;
+    plugin.exit(thread, status);
+  } catch (...) {
+    absorb_exception("the overlay");
+  }
+}
+
+std::uint32_t own_traits() {
+  const std::uint32_t all = plugin.traits | chain().traits_behind();
+  const bool thins = (plugin.traits & (Traits::samples | Traits::filters)) != 0;
+  return thins ? all & ~std::uint32_t{Traits::fences_every_launch} : all;
+}
+
+void describe_chain() {
+  if (chain().owns_fence()) {
+    inform("chain: entry " + std::to_string(upstream.position + 1) + " is " +
+           printable(own_path()) + ", which turns global fencing off and owns the fence");
+  }
+  for (const Branch& branch : chain().branches) {
+    std::vector<std::string> names;
+    for (std::size_t i = 0; i < callback_names.size(); ++i) {
+      if ((branch.library.exported & set_of(static_cast<Callback>(i))) != 0) {
+        names.emplace_back(callback_names[i]);
+      }
+    }
+    inform("chain: entry " + std::to_string(branch.position + 1) + " is " +
+           printable(branch.library.path) +
+           (branch.overlay != nullptr ? ", an overlay with all callbacks"
+                                      : ", a tool with " + join(names, ", ")));
+  }
+}
+
+void set_up(const Upstream& list) {
+  upstream = list;
+  own_process = getpid();
+  Chain& own = chain();
+  own.upstream = &upstream;
+  own.verbose =
+      *Setting<bool>("KOKKOS_TOOLS_OVERLAY_VERBOSE", false,
+                     "Print the chain: each library's path, its callbacks, and who fences");
+  if (own.owns_fence()) warn_of_unknown_variables("KOKKOS_TOOLS_OVERLAY_");
+  plugin.construct();
+  warn_of_unknown_variables(std::string("KOKKOS_TOOLS_") + plugin.name + "_");
+  load_branches();
+  plugin.setup(this_thread());
+
+  exported = own.exported();
+  const CallbackSet observed = (plugin.traits & Traits::observes) != 0 ? fenced_callbacks : 0;
+  downstream = {link_version, own.end(), own.wanted() | observed, own_traits, exiting};
+  pthread_atfork(nullptr, nullptr, [] { phase = Phase::forked; });
+}
+
+/// Runs a step of start-up; whatever goes wrong in it ends the run. Not through `exit`: Kokkos is
+/// half initialized, and its destructors could turn status 2 into an abort.
+template <class Step>
+void or_refuse(Step&& step) {
+  try {
+    step();
+  } catch (const std::exception& error) {
+    std::fflush(nullptr);
+    complain(error.what());
+    std::_Exit(2);
+  }
+}
+
+void warn_of_ignored_entries() {
+  std::vector<std::string> ignored;
+  for (std::uint32_t i = downstream.end; i < upstream.count; ++i) {
+    const bool only_preloaded =
+        i == downstream.end && follower_was_loaded && !is_foreign_overlay(upstream.entries[i - 1]);
+    if (only_preloaded || !is_loaded(upstream.entries[i]))
+      ignored.emplace_back(upstream.entries[i]);
+  }
+  if (ignored.empty()) return;
+  warn(std::string(upstream.source) + " has entries that nobody loads, because a plain tool " +
+       "stands before them: " + quote_some(ignored) +
+       ". To run several tools, put libkp_tee.so before them.");
+}
+
+}  // namespace
+
+const Downstream* link(const Upstream* list) {
+  if (claimed.exchange(true)) return nullptr;
+  or_refuse([&] { set_up(*list); });
+  return &downstream;
+}
+
+bool start(const Init& event) {
+  if (phase.load() != Phase::unborn) return false;
+  if (!claimed.exchange(true)) {
+    or_refuse([&] { set_up(find_own_list(event)); });
+    follower_was_loaded =
+        downstream.end < upstream.count && is_loaded(upstream.entries[downstream.end]);
+  }
+  if (chain().verbose) describe_chain();
+  phase = Phase::running;
+  return true;
+}
+
+void finish_start() {
+  if (!chain().owns_fence()) return;
+  warn_of_ignored_entries();
+  // After the tools' Init, so that it runs before the destructors of their statics.
+  on_exit([](int status, void*) { exiting(status); }, nullptr);
+}
+
+void print_help() {
+  chain().help_only = true;
+  const std::string settings = settings_help(chain().owns_fence());
+  const std::string text = "kokkos-overlays " KO_VERSION ": " + lowercase(plugin.name) + "\n" +
+                           (settings.empty() ? "  It has no settings.\n" : settings) + "\n";
+  std::fputs(text.c_str(), stdout);
+  std::fflush(stdout);
+}
+
+bool stop() {
+  if (phase.exchange(Phase::finalized) != Phase::running) return false;
+  if (chain().owns_fence()) warn_of_open_kernels();
+  return true;
+}
+
+bool finalizing_tool() {
+  return phase.load() == Phase::finalized && this_thread().event.divert != nullptr;
+}
+
+}  // namespace kokkos_overlays::detail

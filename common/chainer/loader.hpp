@@ -1,0 +1,36 @@
+// Opening the libraries of the list.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "kokkos_overlays/detail/link.hpp"
+
+namespace kokkos_overlays::detail {
+
+/// Finds the list that Kokkos used, for an overlay that no overlay of ours loaded. With none, warns
+/// and makes one up in which this library is the last entry.
+const Upstream& find_own_list(const Init& init);
+
+struct Library {
+  std::string path;  ///< As the loader found it.
+  CallbackTable callbacks{};
+  CallbackSet exported = 0;
+  LinkFunction link = nullptr;  ///< Only our overlays have it.
+};
+
+/// Throws a Refusal if the entry does not load, is no Kokkos tool, or has been loaded before.
+Library load_entry(const Upstream& list, std::uint32_t position);
+
+bool is_loaded(const char* entry);
+std::string own_path();
+
+/// "entry 2 of KOKKOS_TOOLS_LIBS, 'path'".
+std::string describe_entry(const Upstream& list, std::uint32_t position);
+
+/// Whether the entry is the sampler of kokkos-tools, or that or their filter. These load the next
+/// entry themselves. Nothing that they export sets them apart, so we go by the file's name.
+bool is_foreign_sampler(const char* entry);
+bool is_foreign_overlay(const char* entry);
+
+}  // namespace kokkos_overlays::detail

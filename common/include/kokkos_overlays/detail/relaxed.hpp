@@ -1,0 +1,30 @@
+#pragma once
+
+#include <atomic>
+
+namespace kokkos_overlays::detail {
+
+/// A value that one thread writes and others may read, at the price of a plain load or store.
+template <class T>
+class Relaxed {
+ public:
+  constexpr Relaxed(T value = T()) : value_(value) {}
+  Relaxed(const Relaxed& other) : value_(other) {}
+  Relaxed& operator=(const Relaxed& other) {
+    value_.store(other, std::memory_order_relaxed);
+    return *this;
+  }
+  Relaxed& operator=(T value) {
+    value_.store(value, std::memory_order_relaxed);
+    return *this;
+  }
+  operator T() const { return value_.load(std::memory_order_relaxed); }
+
+ private:
+  std::atomic<T> value_;
+};
+
+}  // namespace kokkos_overlays::detail
+
+#define KO_DETAIL_LIKELY(condition) __builtin_expect(static_cast<bool>(condition), 1)
+#define KO_DETAIL_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), 0)

@@ -1,0 +1,143 @@
+// A setting is declared once. Parsing, the help text and the check for misspelt names follow.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+namespace kokkos_overlays {
+namespace detail {
+
+/// How a T is written: `accepted()`, `parse(text)` and `show(value)`. `parse` returns nothing for
+/// bad text, or throws std::invalid_argument where it has more to say.
+template <class T, class = void>
+struct Syntax;
+
+template <>
+struct Syntax<std::string> {
+  static std::string accepted() { return "text"; }
+  static std::optional<std::string> parse(std::string_view text) { return std::string(text); }
+  static std::string show(const std::string& value) { return value; }
+};
+
+template <>
+struct Syntax<bool> {
+  static std::string accepted() { return "on, off"; }
+  static std::optional<bool> parse(std::string_view text);
+  static std::string show(bool value) { return value ? "on" : "off"; }
+};
+
+template <>
+struct Syntax<double> {
+  static std::string accepted() { return "a number"; }
+  static std::optional<double> parse(std::string_view text);
+  static std::string show(double value);
+};
+
+template <>
+struct Syntax<std::uint64_t> {
+  static std::string accepted() { return "a whole number from 0"; }
+  static std::optional<std::uint64_t> parse(std::string_view text);
+  static std::string show(std::uint64_t value) { return std::to_string(value); }
+};
+
+template <>
+struct Syntax<std::int64_t> {
+  static std::string accepted() { return "a whole number"; }
+  static std::optional<std::int64_t> parse(std::string_view text);
+  static std::string show(std::int64_t value) { return std::to_string(value); }
+};
+
+/// A setting with no default.
+template <class T>
+struct Syntax<std::optional<T>> {
+  static std::string accepted() { return Syntax<T>::accepted(); }
+  static std::optional<std::optional<T>> parse(std::string_view text) {
+    std::optional<T> value = Syntax<T>::parse(text);
+    if (!value) return std::nullopt;
+    return std::optional<std::optional<T>>(std::in_place, std::move(value));
+  }
+  static std::string show(const std::optional<T>&) { return {}; }
+};
+
+std::optional<std::size_t> find_keyword(std::string_view text, std::string_view keywords);
+std::string keyword_at(std::size_t index, std::string_view keywords);
+
+/// An enum beside which stands `keywords(Enum)`, giving "first, second" in the enum's order.
+template <class Enum>
+struct Syntax<Enum, std::enable_if_t<std::is_enum_v<Enum>>> {
+  static std::string accepted() { return keywords(Enum{}); }
+  static std::optional<Enum> parse(std::string_view text) {
+    const std::optional<std::size_t> index = find_keyword(text, keywords(Enum{}));
+    return index ? std::optional(static_cast<Enum>(*index)) : std::nullopt;
+  }
+  static std::string show(Enum value) {
+    return keyword_at(static_cast<std::size_t>(value), keywords(Enum{}));
+  }
+};
+
+/// The part of a setting that does not depend on its type.
+class Variable {
+ public:
+  /// Whether the user gave a value.
+  bool is_set() const { return !text_.empty(); }
+  /// `KOKKOS_TOOLS_X_NAME=value`, for messages.
+  std::string assignment() const;
+  /// Ends the run at start-up, with the variable, its value, `reason` and what is accepted.
+  [[noreturn]] void refuse(std::string_view reason) const;
+
+ protected:
+  Variable(std::string_view name, std::string accepted, std::string fallback, std::string help);
+  /// Trimmed. Quotes that a file of variables has left around anything but free text go too.
+  std::string_view text(bool keep_quotes) const;
+
+ private:
+  std::string name_;
+  std::string accepted_;
+  std::string text_;
+};
+
+/// Whether quotes around a value of this type are part of it.
+template <class T>
+inline constexpr bool is_free_text = std::is_same_v<T, std::string>;
+
+/// Warns of variables that start with `prefix` and that no setting has declared.
+void warn_of_unknown_variables(const std::string& prefix);
+/// The declared settings, with or without those that all overlays share.
+std::string settings_help(bool with_shared);
+
+}  // namespace detail
+
+/// The environment variable KOKKOS_TOOLS_<OVERLAY>_<name>, as a member of an overlay. T is `bool`,
+/// `std::uint64_t`, `std::int64_t`, `double` or `std::string`. A name that starts with `KOKKOS` is
+/// taken as it is.
+template <class T>
+class Setting : public detail::Variable {
+ public:
+  Setting(std::string_view name, T fallback, std::string help)
+      : Variable(name, detail::Syntax<T>::accepted(), detail::Syntax<T>::show(fallback),
+                 std::move(help)),
+        value_(is_set() ? parse() : std::move(fallback)) {}
+
+  const T& operator*() const { return value_; }
+  const T* operator->() const { return &value_; }
+
+ private:
+  T parse() const {
+    try {
+      std::optional<T> value = detail::Syntax<T>::parse(text(detail::is_free_text<T>));
+      if (value) return std::move(*value);
+    } catch (const std::invalid_argument& error) {
+      refuse(error.what());
+    }
+    refuse({});
+  }
+
+  T value_;
+};
+
+}  // namespace kokkos_overlays

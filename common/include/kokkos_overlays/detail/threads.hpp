@@ -1,0 +1,82 @@
+// Each thread's state, and how a callback finds it.
+//
+// There is no thread_local here. Its fast form takes static TLS, which a library loaded late into
+// a Python process may not get, and its general form costs a call into the dynamic loader.
+#pragma once
+
+#include <pthread.h>
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#include "kokkos_overlays/detail/chainer.hpp"
+#include "kokkos_overlays/detail/link.hpp"
+#include "kokkos_overlays/detail/spans.hpp"
+
+namespace kokkos_overlays::detail {
+
+/// Never freed: when its thread ends it waits for the next new thread, so their number stays at the
+/// most threads that ever lived together.
+struct alignas(64) ThreadState : callback_chainer {
+  EventState event{};
+  int* errno_location = nullptr;
+  Relaxed<std::uint64_t> last_kernel_id;
+  const char* lasting_name = nullptr;
+  SpanSlot<Running> running;
+
+  SpanSlot<Delivered> kernel;
+  SpanSlot<Delivered> fence_span;
+  std::uint64_t last_fence_id = 0;
+  std::uint32_t number = 0;
+  std::atomic<bool> in_use{true};
+  ThreadState* next = nullptr;
+
+  std::uint64_t new_kernel_id(std::uint32_t device) {
+    const std::uint64_t id = last_kernel_id + id_step;
+    last_kernel_id = id;
+    return runs_on_host(backend_of(device)) ? id | id_on_host : id;
+  }
+};
+
+inline ThreadState& state_of(callback_chainer& next) { return static_cast<ThreadState&>(next); }
+
+/// Spares the runtime a copy of the current kernel's name, which it keeps in case the kernel never
+/// ends. `name` must live as long as the process.
+inline void name_kernel(callback_chainer& next, const char* name) {
+  state_of(next).lasting_name = name;
+}
+
+/// The list of all states, linked by `next`. Safe to walk at any time.
+ThreadState* first_thread();
+
+inline std::uintptr_t thread_identity() {
+#if defined(__x86_64__)
+  std::uintptr_t self = 0;
+  __asm__("mov %%fs:0, %0" : "=r"(self));
+  return self;
+#else
+  return static_cast<std::uintptr_t>(pthread_self());
+#endif
+}
+
+struct ThreadCacheEntry {
+  std::atomic<std::uintptr_t> identity;
+  ThreadState* state;
+};
+[[gnu::visibility("hidden")]] extern std::array<ThreadCacheEntry, 1024> thread_cache;
+
+inline ThreadCacheEntry& thread_cache_entry(std::uintptr_t identity) {
+  return thread_cache[(std::uint64_t{identity} * 0x9e3779b97f4a7c15U) >> 54U];
+}
+
+ThreadState& find_thread();
+
+inline ThreadState& this_thread() {
+  const std::uintptr_t self = thread_identity();
+  const ThreadCacheEntry& entry = thread_cache_entry(self);
+  if (KO_DETAIL_LIKELY(entry.identity.load(std::memory_order_relaxed) == self)) return *entry.state;
+  return find_thread();
+}
+
+}  // namespace kokkos_overlays::detail

@@ -1,0 +1,12 @@
+ko_add_overlay(tee tee/tee.cpp)
+ko_add_overlay(guard guard/guard.cpp guard/nesting.cpp guard/repairs.cpp guard/resources.cpp)
+
+if(PCRE2_FOUND)
+  ko_add_overlay(filter
+    filter/criteria.cpp
+    filter/filter.cpp
+    filter/name_file.cpp
+    filter/pattern.cpp
+    filter/verdicts.cpp)
+  target_link_libraries(kp_filter PRIVATE PCRE2::8BIT)
+endif()

@@ -1,0 +1,101 @@
+#include "overlays/filter/criteria.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <memory>
+
+#include "kokkos_overlays/detail/messages.hpp"
+#include "overlays/filter/name_file.hpp"
+#include "support/names.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_overlays {
+
+std::optional<filter::LaunchRange> detail::Syntax<filter::LaunchRange>::parse(
+    std::string_view text) {
+  const std::vector<std::string_view> ends = split(text, '-');
+  const std::optional<std::uint64_t> first = parse_whole(ends.front());
+  const bool open_ended = ends.size() == 2 && trim(ends.back()).empty();
+  const std::optional<std::uint64_t> last = open_ended ? UINT64_MAX : parse_whole(ends.back());
+  if (ends.size() > 2 || !first || !last || *first < 1 || *last < *first) return std::nullopt;
+  return filter::LaunchRange{*first, *last};
+}
+
+namespace filter {
+namespace {
+
+/// A report folds step numbers to `#`, cuts the middle out of a long name, and spells out control
+/// characters. What is pasted from it should still find its kernel.
+bool is_shown_as(std::string_view name, const std::string& pasted) {
+  if (detail::trim(name) == pasted) return true;
+  std::string folded;
+  const bool by_family = detail::contains(pasted, "#") && detail::fold_digits(name, folded);
+  const std::string shown = detail::printable(by_family ? folded : name);
+  const std::size_t gap = pasted.find("...");
+  if (gap == std::string::npos || shown.size() <= pasted.size()) return shown == pasted;
+  const std::size_t tail = pasted.size() - gap - 3;
+  return gap > 0 && tail > 0 && shown.compare(0, gap, pasted, 0, gap) == 0 &&
+         shown.compare(shown.size() - tail, tail, pasted, gap + 3) == 0;
+}
+
+bool matches(Pattern& pattern, std::string_view name, const std::string& assignment) {
+  const Pattern::Match match = pattern.match(name);
+  static std::atomic<bool> warned{false};
+  if (match == Pattern::Match::cut_off && !warned.exchange(true)) {
+    warn("the pattern " + detail::quote(pattern.text()) + " of " + assignment +
+         " backtracks too much on " + detail::quote(name) +
+         ". It was cut off, which counts as no match. This is said once.");
+  }
+  return match == Pattern::Match::yes;
+}
+
+/// Makes what `setting` names, or refuses the setting with the reason why not.
+template <class Make>
+auto or_refuse(const detail::Variable& setting, Make&& make) {
+  try {
+    return std::make_shared<decltype(make())>(make());
+  } catch (const std::invalid_argument& error) {
+    setting.refuse(error.what());
+  }
+}
+
+Criterion search_for(const Setting<Text<a_pattern>>& setting, bool match_passes) {
+  auto pattern =
+      or_refuse(setting, [&] { return Pattern(setting->text, Pattern::Extent::anywhere); });
+  const std::string assignment = setting.assignment();
+  return {assignment, setting->text,
+          [=](std::string_view name) { return matches(*pattern, name, assignment); }, match_passes};
+}
+
+Criterion listed_in(const Setting<Text<a_file>>& setting) {
+  auto file = or_refuse(setting, [&] { return read_name_file(setting->text); });
+  const std::string assignment = setting.assignment();
+  return {assignment, *file->names.begin(), [=](std::string_view name) {
+            return file->names.count(detail::trim(name)) > 0 ||
+                   std::any_of(file->patterns.begin(), file->patterns.end(),
+                               [&](Pattern& line) { return matches(line, name, assignment); });
+          }};
+}
+
+}  // namespace
+
+std::vector<Criterion> kernel_criteria(const Settings& settings) {
+  std::vector<Criterion> criteria;
+  if (settings.name.is_set()) {
+    criteria.push_back({settings.name.assignment(), *settings.name,
+                        [&](std::string_view name) { return is_shown_as(name, *settings.name); }});
+  }
+  if (settings.include.is_set()) criteria.push_back(search_for(settings.include, true));
+  if (settings.exclude.is_set()) criteria.push_back(search_for(settings.exclude, false));
+  const auto& file = settings.file.is_set() ? settings.file : settings.their_file;
+  if (file.is_set()) criteria.push_back(listed_in(file));
+  return criteria;
+}
+
+std::vector<Criterion> region_criteria(const Settings& settings) {
+  if (!settings.region.is_set()) return {};
+  return {search_for(settings.region, true)};
+}
+
+}  // namespace filter
+}  // namespace kokkos_overlays

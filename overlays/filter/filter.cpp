@@ -1,0 +1,96 @@
+// The filter: forwards, and fences for, only the kernels that pass every test that is set.
+#include <kokkos_overlays/overlay.hpp>
+
+#include "chainer/chain.hpp"
+#include "overlays/filter/verdicts.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_overlays::filter {
+namespace {
+
+class Filter {
+ public:
+  static constexpr std::uint32_t link_traits = detail::Traits::filters;
+
+  struct PerThread {
+    std::uint64_t depth = 0;
+    std::uint64_t matching_depth = 0;  ///< Of the outermost open region that matches; 0 for none.
+    VerdictCache verdicts;
+
+    void adopt() { depth = matching_depth = 0; }
+  };
+
+  [[gnu::always_inline]] void on(const BeginKernel& event, callback_chainer& next,
+                                 PerThread& thread) {
+    const Verdict& verdict = thread.verdicts.find(kernels_, event.name);
+    detail::name_kernel(next, verdict.lasting_name);
+    if (verdict.passes && (!by_region_ || thread.matching_depth != 0) && in_range(verdict)) {
+      if (!forwarded_any_) forwarded_any_ = true;
+      next(event);
+    }
+  }
+
+  void on(const PushRegion& event, callback_chainer& next, PerThread& thread) {
+    ++thread.depth;
+    if (by_region_ && thread.matching_depth == 0 &&
+        thread.verdicts.find(regions_, event.name).passes) {
+      thread.matching_depth = thread.depth;
+    }
+    next.unfenced(event);
+  }
+
+  static void on(const PopRegion& event, callback_chainer& next, PerThread& thread) {
+    if (thread.matching_depth == thread.depth) thread.matching_depth = 0;
+    if (thread.depth > 0) --thread.depth;
+    next.unfenced(event);
+  }
+
+  void on(const Finalize& event, callback_chainer& next) {
+    next(event);
+    check_coverage();
+  }
+
+  void on(const Exit& event, callback_chainer& next) {
+    next(event);
+    check_coverage();
+  }
+
+ private:
+  bool in_range(const Verdict& verdict) const {
+    if (verdict.launches == nullptr) return true;
+    // Past the range the count no longer matters, and a load is cheaper than an addition.
+    if (verdict.launches->load(std::memory_order_relaxed) >= settings_.launches->last) return false;
+    const std::uint64_t launch = verdict.launches->fetch_add(1, std::memory_order_relaxed) + 1;
+    return launch >= settings_.launches->first && launch <= settings_.launches->last;
+  }
+
+  void check_coverage() {
+    if (detail::chain().help_only || checked_.exchange(true)) return;
+    std::vector<std::string> findings = kernels_.unmatched();
+    for (std::string& finding : regions_.unmatched()) findings.push_back(std::move(finding));
+    const bool by_launch = settings_.launches.is_set();
+    if (findings.empty() && !forwarded_any_ &&
+        (kernels_.has_criteria() || by_region_ || by_launch)) {
+      const std::uint64_t most = kernels_.most_launches();
+      findings.push_back(by_launch && most > 0
+                             ? settings_.launches.assignment() +
+                                   " matched no launch: the most of " + "any kernel was " +
+                                   std::to_string(most) + "."
+                             : "no launch passed all of the filter's tests together.");
+    }
+    for (const std::string& finding : findings) detail::report(*settings_.coverage, finding);
+    if (!findings.empty()) detail::fail_check(*settings_.coverage);
+  }
+
+  Settings settings_;
+  bool by_region_ = settings_.region.is_set();
+  detail::Relaxed<bool> forwarded_any_;
+  std::atomic<bool> checked_{false};
+  Judge kernels_{kernel_criteria(settings_), settings_.launches.is_set(), "kernel"};
+  Judge regions_{region_criteria(settings_), false, "region"};
+};
+
+}  // namespace
+}  // namespace kokkos_overlays::filter
+
+KOKKOS_OVERLAY(kokkos_overlays::filter::Filter, "FILTER")

@@ -1,0 +1,110 @@
+#include "overlays/filter/verdicts.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "kokkos_overlays/detail/messages.hpp"
+#include "support/names.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_overlays::filter {
+namespace {
+
+// Each name is charged its length and what a table spends on an entry.
+constexpr std::size_t bytes_per_entry = 100;
+constexpr std::size_t most_shared_bytes = 8U << 20U;
+constexpr std::size_t most_thread_bytes = 2U << 20U;
+constexpr std::size_t most_counters = 1U << 18U;
+
+}  // namespace
+
+/// Every criterion sees every name, so that each one's coverage is known.
+bool Judge::test(const std::string& name) {
+  const std::string readable = detail::readable_name(name);
+  bool passes = true;
+  for (Criterion& criterion : criteria_) {
+    const bool match = criterion.matches(name) || (readable != name && criterion.matches(readable));
+    criterion.has_matched = criterion.has_matched || match;
+    passes = passes && match == criterion.match_passes;
+  }
+  return passes;
+}
+
+std::atomic<std::uint64_t>* Judge::counter_for(const std::string& name) {
+  const std::size_t hash = std::hash<std::string>()(name);
+  if (counters_.size() < most_counters || counters_.count(hash) > 0) return &counters_[hash];
+  if (!std::exchange(warned_, true)) {
+    warn("KOKKOS_TOOLS_FILTER_LAUNCHES counts at most " + std::to_string(most_counters) +
+         " kernel names. Kernels with further names are dropped.");
+  }
+  return nullptr;
+}
+
+Verdict Judge::judge(const std::string& name) {
+  const std::lock_guard lock(mutex_);
+  auto known = known_.find(name);
+  Verdict verdict{known != known_.end() ? known->second : test(name)};
+  if (known == known_.end() && known_bytes_ < most_shared_bytes) {
+    known = known_.emplace(name, verdict.passes).first;
+    known_bytes_ += name.size() + bytes_per_entry;
+  }
+  if (known != known_.end()) verdict.lasting_name = known->first.c_str();
+  if (verdict.passes && counts_launches_) {
+    verdict.launches = counter_for(name);
+    verdict.passes = verdict.launches != nullptr;
+  }
+  return verdict;
+}
+
+std::vector<std::string> Judge::unmatched() {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::string> findings;
+  std::vector<std::string> seen;
+  for (const Criterion& criterion : criteria_) {
+    if (criterion.has_matched) continue;
+    constexpr std::size_t most_compared = 5000;
+    if (seen.empty()) {
+      for (auto name = known_.begin(); name != known_.end() && seen.size() < most_compared;
+           ++name) {
+        seen.push_back(detail::readable_name(name->first));
+      }
+      std::sort(seen.begin(), seen.end());
+    }
+    findings.push_back(criterion.assignment + " matched no " + noun_ + ". " +
+                       (seen.empty()
+                            ? "None was seen"
+                            : "The nearest names seen: " +
+                                  detail::quote_some(detail::nearest(criterion.sought, seen, 3))) +
+                       ".");
+  }
+  return findings;
+}
+
+std::uint64_t Judge::most_launches() {
+  const std::lock_guard lock(mutex_);
+  std::uint64_t most = 0;
+  for (const auto& counter : counters_) most = std::max(most, counter.second.load());
+  return most;
+}
+
+VerdictCache::Entry& VerdictCache::search(Judge& judge, const char* name) {
+  auto* entry = static_cast<Entry*>(cache_.find(context_of(judge), name));
+  if (entry == nullptr) {
+    if (bytes_ > most_thread_bytes) {
+      cache_.clear();
+      entries_.clear();
+      bytes_ = 0;
+    }
+    entry = &entries_.emplace_back();
+    entry->text = name;
+    entry->name = entry->text.c_str();
+    entry->context = context_of(judge);
+    entry->verdict = judge.judge(entry->text);
+    bytes_ += entry->text.size() + bytes_per_entry;
+    cache_.add(*entry);
+  }
+  cache_.learn(*entry);
+  return *entry;
+}
+
+}  // namespace kokkos_overlays::filter

@@ -1,0 +1,77 @@
+// Remembers which names pass, so that each is tested once.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <mutex>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "overlays/filter/criteria.hpp"
+#include "support/site_cache.hpp"
+
+namespace kokkos_overlays::filter {
+
+struct Verdict {
+  bool passes = false;
+  std::atomic<std::uint64_t>* launches = nullptr;  ///< Of all threads; only where they are counted.
+  const char* lasting_name = nullptr;              ///< Null for a name that found no room.
+};
+
+/// Tests the names of kernels, or of regions, for all threads.
+class Judge {
+ public:
+  Judge(std::vector<Criterion> criteria, bool counts_launches, const char* noun)
+      : criteria_(std::move(criteria)), counts_launches_(counts_launches), noun_(noun) {}
+
+  bool has_criteria() const { return !criteria_.empty(); }
+  Verdict judge(const std::string& name);
+
+  /// A sentence for each criterion that no name has matched.
+  std::vector<std::string> unmatched();
+  /// The most launches that any one kernel has had.
+  std::uint64_t most_launches();
+
+ private:
+  bool test(const std::string& name);
+  std::atomic<std::uint64_t>* counter_for(const std::string& name);
+
+  std::mutex mutex_;
+  std::vector<Criterion> criteria_;
+  bool counts_launches_;
+  const char* noun_;
+  std::unordered_map<std::string, bool> known_;
+  std::size_t known_bytes_ = 0;
+  /// By the name's hash: a count cannot be recomputed, so it must outlive any cache.
+  std::unordered_map<std::size_t, std::atomic<std::uint64_t>> counters_;
+  bool warned_ = false;
+};
+
+/// One thread's verdicts. When full it starts afresh, so the names in use always find room.
+class VerdictCache {
+ public:
+  [[gnu::always_inline]] const Verdict& find(Judge& judge, const char* name) {
+    detail::Site* site = cache_.confirm(context_of(judge), name);
+    return (KO_DETAIL_LIKELY(site != nullptr) ? static_cast<Entry&>(*site) : search(judge, name))
+        .verdict;
+  }
+
+ private:
+  struct Entry : detail::Site {
+    Verdict verdict;
+    std::string text;
+  };
+
+  static std::uint64_t context_of(const Judge& judge) {
+    return reinterpret_cast<std::uintptr_t>(&judge);
+  }
+  Entry& search(Judge& judge, const char* name);
+
+  detail::SiteCache cache_;
+  std::deque<Entry> entries_;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace kokkos_overlays::filter

@@ -1,0 +1,101 @@
+#include "overlays/guard/resources.hpp"
+
+#include "chainer/chain.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_overlays::guard {
+namespace {
+
+using detail::quote;
+
+const char* or_empty(const char* text) { return text != nullptr ? text : ""; }
+
+}  // namespace
+
+void Resources::on(const Allocate& event, callback_chainer& next) {
+  Allocation& known = allocations_[{event.address, std::string(event.space.view())}];
+  if (known.count > 0 && event.address != nullptr) {
+    repairs_.note(Repair::missing_free, [&] {
+      return "freed " + quote(known.label) + ", whose address was allocated again " +
+             nesting_.where() + ".";
+    });
+    next(Deallocate{event.space, known.label.c_str(), event.address, known.bytes});
+    known.count = 0;
+  }
+  known = {or_empty(event.label), event.bytes, known.count + 1};
+  next(Allocate{event.space, or_empty(event.label), event.address, event.bytes});
+}
+
+void Resources::on(const Deallocate& event, callback_chainer& next) {
+  const auto known = allocations_.find({event.address, std::string(event.space.view())});
+  if (known == allocations_.end()) {
+    repairs_.note(Repair::lone_free, [&] {
+      return "dropped the deallocation of " + quote(or_empty(event.label)) +
+             ", which was never announced, " + nesting_.where() + ".";
+    });
+    return;
+  }
+  if (--known->second.count == 0) allocations_.erase(known);
+  next(Deallocate{event.space, or_empty(event.label), event.address, event.bytes});
+}
+
+void Resources::on(const CreateSection& event, callback_chainer& next) {
+  if (event.id == nullptr) return;
+  const auto creating = detail::set_of(detail::callback_of(event));
+  if ((detail::chain().wanted() & creating) == 0) *event.id = ++last_section_;
+  next(event);
+  Section& section = sections_[*event.id];
+  section.name = or_empty(event.name);
+  ++section.created;
+}
+
+void Resources::note_lone_section(const char* action, std::uint32_t id) {
+  repairs_.note(Repair::lone_section, [&] {
+    const auto known = sections_.find(id);
+    return "dropped the " + std::string(action) + " of " +
+           (known != sections_.end()
+                ? "section " + quote(known->second.name) + ", which is not running"
+                : "a section that does not exist") +
+           ", " + nesting_.where() + ".";
+  });
+}
+
+void Resources::on(const StartSection& event, callback_chainer& next) {
+  const auto known = sections_.find(event.id);
+  if (known == sections_.end()) return note_lone_section("start", event.id);
+  ++known->second.running;
+  next(event);
+}
+
+void Resources::on(const StopSection& event, callback_chainer& next) {
+  const auto known = sections_.find(event.id);
+  if (known == sections_.end() || known->second.running == 0)
+    return note_lone_section("stop", event.id);
+  --known->second.running;
+  next(event);
+}
+
+void Resources::on(const DestroySection& event, callback_chainer& next) {
+  const auto known = sections_.find(event.id);
+  if (known == sections_.end()) return note_lone_section("destruction", event.id);
+  if (--known->second.created == 0) {
+    stop(event.id, known->second, next);
+    sections_.erase(known);
+  }
+  next(event);
+}
+
+void Resources::stop(std::uint32_t id, Section& section, callback_chainer& next) {
+  for (; section.running > 0; --section.running) {
+    repairs_.note(Repair::left_open, [&] {
+      return "stopped section " + quote(section.name) + ", which was left running.";
+    });
+    next(StopSection{id});
+  }
+}
+
+void Resources::stop_all_sections(callback_chainer& next) {
+  for (auto& [id, section] : sections_) stop(id, section, next);
+}
+
+}  // namespace kokkos_overlays::guard

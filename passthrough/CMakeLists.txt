@@ -1,0 +1,1 @@
+ko_add_overlay(passthrough passthrough.cpp)

@@ -1,0 +1,99 @@
+#include "sampler/catalog.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "kokkos_overlays/detail/messages.hpp"
+#include "profile/profile.hpp"
+#include "support/names.hpp"
+
+namespace kokkos_overlays::sampler {
+namespace {
+
+constexpr std::uint32_t largest_unfolded_family = 64;
+/// Bounds on what MAX_ROWS alone would not bound: long names, and each thread's copy of a row.
+constexpr std::uint64_t name_bytes_per_row = 256;
+constexpr std::uint64_t sites_per_row = 4;
+constexpr std::uint64_t fewest_rows_allowed_for = 65536;
+
+}  // namespace
+
+Catalog::Catalog(std::uint64_t max_rows) : max_rows_(max_rows) {
+  const Name& other = store(std::string(profile::other_name), {});
+  paths_.push_back({0, nullptr, nullptr});
+  paths_.push_back({1, &root(), &other});
+}
+
+Name& Catalog::store(std::string text, std::string readable) {
+  if (readable == text) readable = std::string();
+  name_bytes_ += text.size() + readable.size();
+  return names_.emplace_back(Name{std::move(text), std::move(readable)});
+}
+
+const Name* Catalog::find_name(std::string_view text, bool may_add) {
+  const bool has_digits = detail::fold_digits(text, pattern_);
+  auto family = has_digits ? families_.find(pattern_) : families_.end();
+  if (family != families_.end() && family->second.folded != nullptr) return family->second.folded;
+  if (const auto known = names_by_text_.find(text); known != names_by_text_.end()) {
+    return known->second;
+  }
+  const std::uint64_t most_bytes =
+      name_bytes_per_row * std::max(max_rows_, fewest_rows_allowed_for);
+  if (!may_add || name_bytes_ + text.size() > most_bytes) return nullptr;
+
+  if (has_digits && family == families_.end()) {
+    family = families_.emplace(pattern_, Family{}).first;
+    name_bytes_ += pattern_.size();
+  }
+  std::string readable = detail::readable_name(text);
+  if (has_digits && ++family->second.members > largest_unfolded_family) {
+    std::string readable_pattern;
+    detail::fold_digits(readable, readable_pattern);
+    Name& folded = store(pattern_, std::move(readable_pattern));
+    folded.is_pattern = true;
+    return family->second.folded = &folded;
+  }
+  Name& name = store(std::string(text), std::move(readable));
+  if (has_digits) name.family = &family->second;
+  names_by_text_.emplace(name.text, &name);
+  return &name;
+}
+
+bool Catalog::take_site() {
+  if (sites_ >= sites_per_row * std::max(max_rows_, fewest_rows_allowed_for)) return false;
+  ++sites_;
+  return true;
+}
+
+std::nullptr_t Catalog::overflow() {
+  if (!std::exchange(warned_, true)) {
+    warn("the program has more kernels or region paths than KOKKOS_TOOLS_SAMPLER_MAX_ROWS=" +
+         std::to_string(max_rows_) + " has room for. The rest is counted under " +
+         std::string(profile::other_name) + "; raise the setting to tell them apart.");
+  }
+  return nullptr;
+}
+
+const Path* Catalog::admit_region(const Path& parent, std::string_view text) {
+  const auto held = lock();
+  const bool has_room = children_.size() < max_rows_;
+  const Name* name = find_name(text, has_room);
+  if (name == nullptr) return overflow();
+  const auto known = children_.find({&parent, name});
+  if ((known == children_.end() && !has_room) || !take_site()) return overflow();
+  if (known != children_.end()) return known->second;
+  paths_.push_back({static_cast<std::uint32_t>(paths_.size()), &parent, name});
+  return children_[{&parent, name}] = &paths_.back();
+}
+
+const Name* Catalog::admit_kernel(const Path& path, std::string_view text, std::uint32_t tag) {
+  const auto held = lock();
+  const bool has_room = rows_.size() < max_rows_;
+  const Name* name = find_name(text, has_room);
+  if (name == nullptr) return overflow();
+  if ((!has_room && rows_.count({name, path.id, tag}) == 0) || !take_site()) return overflow();
+  rows_.emplace(name, path.id, tag);
+  return name;
+}
+
+}  // namespace kokkos_overlays::sampler

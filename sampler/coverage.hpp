@@ -1,0 +1,13 @@
+// The coverage check.
+#pragma once
+
+#include "chainer/process.hpp"
+#include "sampler/settings.hpp"
+#include "sampler/snapshot.hpp"
+
+namespace kokkos_overlays::sampler {
+
+/// Names the kernels that ran but have no time, and what would give them one.
+void check_coverage(const Snapshot& snapshot, const Plan& plan, detail::CheckLevel level);
+
+}  // namespace kokkos_overlays::sampler

@@ -1,0 +1,84 @@
+#include "sampler/estimate.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace kokkos_overlays::sampler {
+namespace {
+
+/// With fewer, neither the spread nor the skew of the times is known well enough to print bounds.
+constexpr std::uint64_t fewest_for_bounds = 5;
+
+/// The 97.5% point of Student's t, by its expansion in 1/freedom: within 0.4% from 4 on.
+double t_quantile(double freedom) {
+  return 1.959964 + (2.372271 + (2.822499 + 2.555850 / freedom) / freedom) / freedom;
+}
+
+}  // namespace
+
+void Samples::add_first(double seconds) {
+  ++count_;
+  sum_ += seconds;
+  fastest_ = std::min(fastest_, seconds);
+  slowest_ = std::max(slowest_, seconds);
+}
+
+void Samples::add(double seconds, double weight) {
+  Samples one;
+  one.add_first(seconds);
+  one.steady_count_ = 1;
+  one.mean_ = seconds;
+  one.untimed_ = weight - 1;
+  one.untimed_squares_ = one.untimed_ * one.untimed_;
+  one.untimed_seconds_ = one.untimed_ * seconds;
+  merge(one);
+}
+
+void Samples::merge(const Samples& other) {
+  count_ += other.count_;
+  sum_ += other.sum_;
+  fastest_ = std::min(fastest_, other.fastest_);
+  slowest_ = std::max(slowest_, other.slowest_);
+  untimed_ += other.untimed_;
+  untimed_squares_ += other.untimed_squares_;
+  untimed_seconds_ += other.untimed_seconds_;
+  if (other.steady_count_ == 0) return;
+
+  // Central moments of two groups combine without the cancellation that raw sums would suffer.
+  const auto a = static_cast<double>(steady_count_);
+  const auto b = static_cast<double>(other.steady_count_);
+  const double gap = other.mean_ - mean_;
+  const double step = gap / (a + b);
+  cubes_ += other.cubes_ + gap * step * step * a * b * (a - b) +
+            3 * step * (a * other.squares_ - b * squares_);
+  squares_ += other.squares_ + gap * step * a * b;
+  mean_ += step * b;
+  steady_count_ += other.steady_count_;
+}
+
+Estimate Samples::estimate(std::uint64_t launches) const {
+  if (count_ == 0) return {};
+  if (launches <= count_) return {sum_, sum_, sum_};
+  if (steady_count_ == 0) return {sum_, std::nullopt, std::nullopt, true};
+
+  const auto missed = static_cast<double>(launches - count_);
+  const auto steady = static_cast<double>(steady_count_);
+  // Where every pick so far was certain, the plain mean has to stand in.
+  const double typical = untimed_ > 0 ? untimed_seconds_ / untimed_ : mean_;
+  const double effective = untimed_ > 0 ? untimed_ * untimed_ / untimed_squares_ : steady;
+  const double total = sum_ + missed * typical;
+  if (steady_count_ < fewest_for_bounds) return {total, std::nullopt, std::nullopt};
+
+  // The mean is uncertain, and so is how the missed launches scatter around it.
+  const double deviation = std::sqrt(squares_ / (steady - 1));
+  const double error = missed * deviation * std::sqrt(1 / effective + 1 / missed);
+  const double t = t_quantile(steady - 1);
+  // Times have a long upper tail, and a sample that misses it has both a low mean and a low spread.
+  // The first Edgeworth term of the t statistic measures that; it only ever widens one side.
+  const double skew = squares_ > 0 ? cubes_ / steady / std::pow(squares_ / steady, 1.5) : 0;
+  const double shift = skew * (2 * t * t + 1) / (6 * std::sqrt(effective));
+  return {total, std::max(sum_, total - error * (t + std::max(0.0, -shift))),
+          total + error * (t + std::max(0.0, shift))};
+}
+
+}  // namespace kokkos_overlays::sampler

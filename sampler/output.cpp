@@ -1,0 +1,55 @@
+#include "sampler/output.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "kokkos_overlays/detail/messages.hpp"
+#include "profile/atomic_file.hpp"
+#include "profile/output_path.hpp"
+#include "profile/writer.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_overlays::sampler {
+
+Output::Output(const Settings& settings)
+    : period_(settings.flush->value), next_flush_(std::numeric_limits<double>::infinity()) {
+  if (!settings.output.is_set()) return;
+  try {
+    path_ = profile::expand_output_path(settings.output->text, detail::own_rank());
+    profile::AtomicFile(path_).write("\n");
+  } catch (const std::exception& error) {
+    settings.output.refuse(error.what());
+  }
+  if (period_ > 0) next_flush_ = std::min(1.0, period_);
+}
+
+bool Output::claim_flush(double now) {
+  double due = next_flush_.load(std::memory_order_relaxed);
+  return now >= due && next_flush_.compare_exchange_strong(due, now + std::min(now, period_));
+}
+
+bool Output::write(const profile::Profile& header, const Snapshot& snapshot) {
+  if (path_.empty()) return false;
+  try {
+    profile::AtomicFile file(path_);
+    profile::Writer writer(header, [&](std::string_view text) { file.write(text); });
+    profile::Row row;
+    for (const Snapshot::Entry& entry : snapshot.entries()) {
+      snapshot.describe(entry, row);
+      writer.add(row);
+    }
+    writer.finish();
+    file.commit();
+    return true;
+  } catch (const std::exception& error) {
+    if (!std::exchange(warned_, true)) {
+      detail::complain("warning: the profile '" + detail::shorten(path_, 300) +
+                       "' was not written: " + error.what() +
+                       ". The last good one is kept, and later writes are tried in silence.");
+    }
+    return false;
+  }
+}
+
+}  // namespace kokkos_overlays::sampler

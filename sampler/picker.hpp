@@ -1,0 +1,104 @@
+// A launch that is due: whether to pick it after all, how to time it, and when the next is due.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "kokkos_overlays/detail/threads.hpp"
+#include "sampler/budget.hpp"
+#include "sampler/settings.hpp"
+#include "sampler/sites.hpp"
+
+namespace kokkos_overlays::sampler {
+
+/// Seconds since start-up.
+class Clock {
+ public:
+  Clock() : start_(nanoseconds()) {}
+  double now() const { return static_cast<double>(nanoseconds() - start_) * 1e-9; }
+
+ private:
+  static std::int64_t nanoseconds();
+  std::int64_t start_;
+};
+
+/// A pick between its begin and its end.
+struct OpenPick {
+  std::uint64_t id = 0;
+  KernelSite* site = nullptr;
+  std::uint32_t device = 0;
+  std::uint64_t launch = 0;  ///< Of its kernel.
+  double weight = 1;
+  Budget::Purse purse = Budget::Purse::earnings;
+  bool needs_fence = false;
+  bool spoilt = false;
+  std::uint64_t activity = 0;  ///< Of the other threads, at its start.
+  std::size_t regions_shown =
+      0;  ///< How deep the tool's regions were before, with REGIONS=sampled,
+  std::size_t regions_pushed = 0;  ///< and how many we added.
+  double waited = 0;
+  double worked = 0;
+  double start = 0;
+};
+
+struct Thread {
+  std::uint64_t launches = 0;
+  /// The launch at which to call the picker: the next pick, or each one while a wait is watched.
+  std::uint64_t due = 0;
+  std::uint32_t region_events = 0;
+  Sites sites;
+
+  std::uint64_t next_pick = 0;  ///< In the modes that pick by thread; 0 until drawn.
+  std::uint64_t generation = 0;
+  std::vector<OpenPick> open_picks;  ///< Under `sites.mutex()`.
+  WaitWatch watch;
+  KernelSite* watched_site = nullptr;
+  Budget::Purse watched_purse = Budget::Purse::earnings;
+  int busy = 0;
+
+  void adopt();
+};
+
+/// The sampler's part of a thread's state.
+Thread& thread_of(detail::ThreadState& state);
+
+class Picker {
+ public:
+  Picker(const Plan& plan, const Clock& clock, Budget& budget)
+      : plan_(plan), clock_(clock), budget_(budget) {}
+
+  /// Returns the time, if it read the clock and took no pick.
+  std::optional<double> begin(const BeginKernel& event, callback_chainer& next, Thread& thread,
+                              KernelSite& site);
+  /// Returns the time.
+  double end(const EndKernel& event, callback_chainer& next, Thread& thread);
+  /// The program waits for the device, or ends.
+  void settle(Thread& thread);
+
+  std::uint64_t picks() const { return picks_.load(); }
+
+ private:
+  bool is_due(Thread& thread, KernelSite& site) const;
+  std::optional<Budget::Purse> purse_for(const KernelSite& site, double now) const;
+  void draw_for_thread(Thread& thread, std::uint64_t after) const;
+  void draw_for_kernel(KernelSite& site, double now) const;
+  void start_pick(const BeginKernel& event, callback_chainer& next, Thread& thread, OpenPick pick,
+                  double entered);
+  void record(Thread& thread, const OpenPick& pick, std::optional<double> seconds);
+  void account(Thread& thread, const OpenPick& pick, double now);
+  void lose(Thread& thread, double seconds);
+
+  template <class Event>
+  void forward(callback_chainer& next, const Event& event) const {
+    plan_.fence ? next(event) : next.unfenced(event);
+  }
+
+  const Plan& plan_;
+  const Clock& clock_;
+  Budget& budget_;
+  std::atomic<std::uint64_t> picks_{0};
+};
+
+}  // namespace kokkos_overlays::sampler

@@ -1,0 +1,200 @@
+// The sampler: counts every launch, and fences, times and forwards the few that it picks.
+#include <kokkos_overlays/overlay.hpp>
+
+#include <algorithm>
+#include <mutex>
+#include <optional>
+
+#include "chainer/chain.hpp"
+#include "sampler/busy.hpp"
+#include "sampler/coverage.hpp"
+#include "sampler/output.hpp"
+#include "sampler/picker.hpp"
+#include "sampler/summary.hpp"
+#include "support/command_line.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_overlays::sampler {
+namespace {
+
+using detail::chain;
+using detail::Traits;
+
+class Sampler {
+ public:
+  using PerThread = Thread;
+  static constexpr std::uint32_t link_traits = Traits::samples;
+
+  void on(const Setup&, callback_chainer&) {
+    plan_ = settings_.plan(over_tool(), chain().lists_foreign_sampler());
+    forwards_regions_ =
+        plan_.regions != Regions::sampled && (chain().exported() & detail::region_callbacks) != 0;
+    output_.emplace(settings_);
+    budget_.emplace(plan_.budget);
+    picker_.emplace(plan_, clock_, *budget_);
+    if (*settings_.their_verbose > 0) detail::inform("sampler: " + plan_.describe());
+  }
+
+  [[gnu::always_inline]] void on(const BeginKernel& event, callback_chainer& next, Thread& thread) {
+    KernelSite& site = thread.sites.kernel(event, catalog_);
+    const std::uint64_t launch = site.launches + 1;
+    site.launches = launch;
+    if (KO_DETAIL_UNLIKELY(++thread.launches >= thread.due || launch >= site.block.pick)) {
+      consider(event, next, thread, site);
+    }
+    detail::name_kernel(next, site.name);
+  }
+
+  [[gnu::noinline]] void on(EndKernel event, callback_chainer& next, Thread& thread) {
+    flush_if_due(picker_->end(event, next, thread));
+  }
+
+  [[gnu::always_inline]] void on(const PushRegion& event, callback_chainer& next, Thread& thread) {
+    thread.sites.push(event.name, catalog_);
+    if (forwards_regions_) forward_region(event, next, thread);
+  }
+
+  [[gnu::always_inline]] void on(const PopRegion& event, callback_chainer& next, Thread& thread) {
+    thread.sites.pop();
+    if (forwards_regions_) forward_region(event, next, thread);
+  }
+
+  void on(const BeginDeepCopy& event, callback_chainer& next) { forward_boundary(event, next); }
+  void on(const EndDeepCopy& event, callback_chainer& next) { forward_boundary(event, next); }
+
+  void on(const BeginFence& event, callback_chainer& next, Thread& thread) {
+    if (!detail::is_synchronous(detail::backend_of(event.device))) picker_->settle(thread);
+    next(event);
+  }
+
+  void on(const Finalize& event, callback_chainer& next, Thread& thread) {
+    // The profile first: a tool that aborts in its own finalize must not take it along.
+    const std::string summary = conclude(thread, true);
+    next(event);
+    if (!summary.empty()) detail::inform(summary);
+  }
+
+  void on(const Exit& event, callback_chainer& next, Thread& thread) {
+    const std::string summary = thread.busy == 0 ? conclude(thread, event.status == 0) : "";
+    next(event);
+    if (!summary.empty()) detail::inform(summary);
+  }
+
+ private:
+  static bool over_tool() { return (chain().traits_behind() & Traits::observes) != 0; }
+
+  [[gnu::noinline]] void consider(BeginKernel event, callback_chainer& next, Thread& thread,
+                                  KernelSite& site) {
+    if (const std::optional<double> now = picker_->begin(event, next, thread, site)) {
+      flush_if_due(*now);
+    }
+  }
+
+  /// A region's or a deep copy's begin or end.
+  template <class Event>
+  void forward_boundary(const Event& event, callback_chainer& next) {
+    const bool fenced = plan_.regions == Regions::fenced &&
+                        (chain().wanted() & detail::set_of(detail::callback_of(event))) != 0;
+    if (fenced) next.fence();
+    next.unfenced(event);
+  }
+
+  /// Times a few, to tell the user what the tool's regions cost.
+  template <class Event>
+  [[gnu::noinline]] void forward_region(Event event, callback_chainer& next, Thread& thread) {
+    constexpr std::uint32_t one_in = 251;  // A prime, which no loop is likely to fall in step with.
+    if (++thread.region_events % one_in != 0) return forward_boundary(event, next);
+    const double before = clock_.now();
+    const double start = clock_.now();
+    forward_boundary(event, next);
+    const double seconds = clock_.now() - start - (start - before);
+    region_nanoseconds_ += static_cast<std::int64_t>(seconds * one_in * 1e9);
+  }
+
+  profile::Profile header(bool complete) const {
+    profile::Profile result;
+    result.complete = complete;
+    result.rank = detail::own_rank().index;
+    result.ranks = detail::own_rank().count;
+    result.fenced = plan_.fence && chain().owner().has_fence();
+    result.filtered = (chain().upstream->traits & (Traits::filters | Traits::samples)) != 0;
+    result.command = command_;
+    result.host = detail::host_name();
+    result.mode = detail::Syntax<Mode>::show(plan_.mode);
+    if (plan_.mode == Mode::budget) {
+      result.budget = plan_.budget;
+    } else {
+      result.rate = plan_.rate;
+    }
+    if (plan_.mode == Mode::random) result.chance = 1 / plan_.period;
+    result.wall_seconds = clock_.now();
+    result.cost_seconds = budget_->cost();
+    return result;
+  }
+
+  Snapshot take_snapshot(profile::Profile& header) const {
+    Snapshot snapshot(catalog_, header.fenced);
+    header.launches = snapshot.launches();
+    header.samples = snapshot.samples();
+    return snapshot;
+  }
+
+  void flush_if_due(double now) {
+    if (!output_->claim_flush(now)) return;
+    const Busy busy;
+    const std::unique_lock lock(output_mutex_, std::try_to_lock);
+    if (!lock || concluded_) return;
+    profile::Profile flushed = header(false);
+    const Snapshot snapshot = take_snapshot(flushed);
+    output_->write(flushed, snapshot);
+    budget_->charge(clock_.now() - now, Budget::Purse::earnings);
+  }
+
+  std::optional<ToolShare> tool_share() const {
+    if (!over_tool()) return std::nullopt;
+    const detail::Upstream& list = *chain().upstream;
+    return ToolShare{picker_->picks(), (chain().traits_behind() & Traits::filters) != 0,
+                     std::any_of(list.entries + list.position, list.entries + chain().end(),
+                                 [](auto entry) { return detail::contains(entry, "time_stack"); }),
+                     static_cast<double>(region_nanoseconds_.load()) * 1e-9};
+  }
+
+  /// Writes the profile, checks the coverage, and returns the summary. A program that finalizes in
+  /// a static destructor comes here twice, and the second time only the profile is renewed.
+  std::string conclude(Thread& thread, bool complete) {
+    if (chain().help_only) return {};
+    picker_->settle(thread);
+    const Busy busy;
+    const std::lock_guard lock(output_mutex_);
+    profile::Profile last = header(complete);
+    const Snapshot snapshot = take_snapshot(last);
+    const bool written = output_->write(last, snapshot);
+    if (std::exchange(concluded_, true)) return {};
+    check_coverage(snapshot, plan_, *settings_.coverage);
+    if (!*settings_.summary || !detail::speaks_for_job()) return {};
+    return summarize(last, snapshot, plan_, tool_share(), written ? output_->path() : "");
+  }
+
+  bool forwards_regions_ = false;
+  Settings settings_;
+  Plan plan_;
+  Clock clock_;
+  Catalog catalog_{settings_.max_rows->value};
+  std::vector<std::string> command_ = detail::command_line();
+  // These wait for Setup, which tells whether a tool follows.
+  std::optional<Output> output_;
+  std::optional<Budget> budget_;
+  std::optional<Picker> picker_;
+
+  std::atomic<std::int64_t> region_nanoseconds_{0};
+  std::mutex output_mutex_;
+  bool concluded_ = false;
+};
+
+}  // namespace
+
+Thread& thread_of(detail::ThreadState& state) { return detail::Runtime<Sampler>::local(state); }
+
+}  // namespace kokkos_overlays::sampler
+
+KOKKOS_OVERLAY(kokkos_overlays::sampler::Sampler, "SAMPLER")

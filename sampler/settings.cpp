@@ -1,0 +1,206 @@
+#include "sampler/settings.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "kokkos_overlays/detail/messages.hpp"
+#include "sampler/schedule.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_overlays {
+namespace {
+
+/// More than any run launches, and far from overflowing a counter.
+constexpr std::uint64_t highest_rate = 1'000'000'000'000'000'000;
+
+std::uint64_t whole_rate(double period) {
+  return static_cast<std::uint64_t>(std::round(std::min(period, 1e18)));
+}
+
+}  // namespace
+
+namespace detail {
+
+using sampler::Chance;
+using sampler::Fraction;
+using sampler::Rate;
+using sampler::RowCount;
+using sampler::Seconds;
+
+template <class T, class Tag>
+std::string Syntax<sampler::Checked<T, Tag>>::show(sampler::Checked<T, Tag> number) {
+  return Syntax<T>::show(number.value);
+}
+
+template <>
+std::string Syntax<Rate>::accepted() {
+  return "a whole number from 1";
+}
+template <>
+std::optional<Rate> Syntax<Rate>::parse(std::string_view text) {
+  const std::optional<std::uint64_t> whole = parse_whole(text);
+  if (whole && *whole >= 1) return Rate{std::min(*whole, highest_rate)};
+  const std::optional<double> share =
+      contains(text, "%") ? parse_percent(text) : parse_number(text);
+  if (share && *share > 0 && *share < 1) {
+    throw std::invalid_argument("one launch in N is picked, so did you mean " +
+                                std::to_string(whole_rate(1 / *share)) + "?");
+  }
+  return std::nullopt;
+}
+
+template <>
+std::string Syntax<RowCount>::accepted() {
+  return "a whole number from 1 to 100000000";
+}
+template <>
+std::optional<RowCount> Syntax<RowCount>::parse(std::string_view text) {
+  const std::uint64_t count = parse_whole(text).value_or(0);
+  return count >= 1 && count <= 100'000'000 ? std::optional(RowCount{count}) : std::nullopt;
+}
+
+template <>
+std::string Syntax<Fraction>::accepted() {
+  return "a percentage above 0% and up to 100%, such as 0.5%";
+}
+template <>
+std::optional<Fraction> Syntax<Fraction>::parse(std::string_view text) {
+  if (parse_number(text)) throw std::invalid_argument("the % is required");
+  const double fraction = parse_percent(text).value_or(0);
+  return fraction > 0 && fraction <= 1 ? std::optional(Fraction{fraction}) : std::nullopt;
+}
+template <>
+std::string Syntax<Fraction>::show(Fraction number) {
+  return format_number(100 * number.value) + "%";
+}
+
+template <>
+std::string Syntax<Chance>::accepted() {
+  return "a number of percent above 0 and up to 100";
+}
+template <>
+std::optional<Chance> Syntax<Chance>::parse(std::string_view text) {
+  const double chance = parse_percent(text).value_or(parse_number(text).value_or(0) / 100);
+  return chance > 0 && chance <= 1 ? std::optional(Chance{chance}) : std::nullopt;
+}
+
+template <>
+std::string Syntax<Seconds>::accepted() {
+  return "a number of seconds from 0";
+}
+template <>
+std::optional<Seconds> Syntax<Seconds>::parse(std::string_view text) {
+  if (!text.empty() && text.back() == 's') text.remove_suffix(1);
+  const double seconds = parse_number(text).value_or(-1);
+  return seconds >= 0 ? std::optional(Seconds{seconds}) : std::nullopt;
+}
+
+}  // namespace detail
+
+namespace sampler {
+namespace {
+
+[[noreturn]] void contradict(const detail::Variable& one, const detail::Variable& other,
+                             const char* accepted) {
+  throw detail::Refusal(one.assignment() + " contradicts " + other.assignment() +
+                        ". Accepted: " + accepted + ".");
+}
+
+void refuse_contradictions(const Settings& given) {
+  constexpr const char* one_of_them = "BUDGET in mode budget, RATE in the other modes";
+  if (given.rate.is_set() && given.budget.is_set())
+    contradict(given.rate, given.budget, one_of_them);
+  if (given.mode.is_set()) {
+    const bool budgeted = *given.mode == Mode::budget;
+    if (budgeted && given.rate.is_set()) contradict(given.mode, given.rate, one_of_them);
+    if (!budgeted && given.budget.is_set()) contradict(given.mode, given.budget, one_of_them);
+  }
+}
+
+/// Fills in from the variables of kokkos-tools whatever ours leave open.
+void adopt_theirs(const Settings& given, Plan& plan, std::optional<Mode>& implied) {
+  if (!given.fence.is_set()) plan.fence = given.their_fences->value_or(plan.fence);
+  if (!given.seed.is_set() && given.their_seed.is_set()) {
+    plan.seed = static_cast<std::uint64_t>(**given.their_seed);
+  }
+  if (implied) return;
+  if (given.their_chance.is_set()) {
+    implied = Mode::random;
+    plan.period = 1 / (*given.their_chance)->value;
+    plan.rate = whole_rate(plan.period);
+  } else if (given.their_skip.is_set()) {
+    implied = Mode::nth;
+    plan.rate = std::min(**given.their_skip, highest_rate) + 1;
+    plan.period = static_cast<double>(plan.rate);
+  }
+}
+
+}  // namespace
+
+Settings::Settings()
+    : mode(
+          "MODE", std::nullopt,
+          "How launches are picked. nth: launches N, 2N, 3N... of each thread. random: each with a "
+          "chance of 1/N. per-kernel: each kernel's first launches, thinning out to one in N of "
+          "its own. budget: as per-kernel, at rates that keep within BUDGET. RATE alone means nth "
+          "and BUDGET alone budget; with neither it is nth over a tool and budget when alone"),
+      rate("RATE", {101}, "Pick one launch in N"),
+      budget("BUDGET", {0.01}, "The most that samples may slow the run, in mode budget"),
+      fence("FENCE", true, "off: never fence; the times of device kernels are then launch times"),
+      regions("REGIONS", Regions::all,
+              "What a tool sees of regions. all: each one, unfenced. fenced: each one, and deep "
+              "copies, between fences. sampled: only those around a pick, which is the cheapest"),
+      coverage("COVERAGE", detail::CheckLevel::warn,
+               "Name the kernels that ran but were never timed. error: also turn an exit status of "
+               "0 into 3"),
+      output("OUTPUT", {},
+             "Write the profile here. %r is the rank, %p the process id, %h the host, %q{VAR} a "
+             "variable. Where ranks could collide, the rank goes before the extension"),
+      flush("FLUSH", {60},
+            "Rewrite the profile after 1, 2, 4... seconds, then this often, so that a killed job "
+            "leaves one. Checked at picks. 0: only at the end"),
+      summary("SUMMARY", true, "Print the top kernels on stderr at the end"),
+      seed("SEED", 1, "Seeds the picks. It is the same on all ranks, so that they stall together"),
+      max_rows("MAX_ROWS", {65536},
+               "The most rows, and the most region paths. The rest is counted under (other)"),
+      their_skip("SKIP", std::nullopt, "From kokkos-tools: SKIP=N is RATE=N+1"),
+      their_chance("PROB", std::nullopt,
+                   "From kokkos-tools: mode random with this chance. It wins over SKIP"),
+      their_seed("KOKKOS_TOOLS_RANDOM_SEED", std::nullopt, "From kokkos-tools: as SEED"),
+      their_fences("KOKKOS_TOOLS_GLOBALFENCES", std::nullopt, "From kokkos-tools: as FENCE"),
+      their_verbose("VERBOSE", 0, "From kokkos-tools: from 1 on, print the mode at start-up") {}
+
+Plan Settings::plan(bool over_tool, bool ignore_kokkos_tools) const {
+  refuse_contradictions(*this);
+  Plan result;
+  result.rate = rate->value;
+  result.period = static_cast<double>(rate->value);
+  result.budget = budget->value;
+  result.fence = *fence;
+  result.regions = *regions;
+  result.seed = static_cast<std::uint64_t>(*seed);
+
+  std::optional<Mode> implied;
+  if (rate.is_set()) implied = Mode::nth;
+  if (budget.is_set()) implied = Mode::budget;
+  if (!ignore_kokkos_tools) adopt_theirs(*this, result, implied);
+  result.mode = mode->value_or(implied.value_or(over_tool ? Mode::nth : Mode::budget));
+  result.seed = scramble(result.seed, 0);
+
+  if (result.regions == Regions::fenced && !result.fence) {
+    const detail::Variable& ours = fence;
+    contradict(regions, fence.is_set() ? ours : their_fences, "REGIONS=fenced with FENCE=on");
+  }
+  return result;
+}
+
+std::string Plan::describe() const {
+  const std::string amount = mode == Mode::budget   ? detail::Syntax<Fraction>::show({budget})
+                             : mode == Mode::random ? "rate " + detail::format_number(period)
+                                                    : "rate " + std::to_string(rate);
+  return "mode " + detail::Syntax<Mode>::show(mode) + ", " + amount;
+}
+
+}  // namespace sampler
+}  // namespace kokkos_overlays

@@ -1,0 +1,96 @@
+// The sampler's settings, and the plan that they add up to.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "chainer/process.hpp"
+#include "kokkos_overlays/detail/setting.hpp"
+
+namespace kokkos_overlays::sampler {
+
+enum class Mode : std::uint8_t { nth, random, per_kernel, budget };
+constexpr const char* keywords(Mode) { return "nth, random, per-kernel, budget"; }
+
+enum class Regions : std::uint8_t { all, fenced, sampled };
+constexpr const char* keywords(Regions) { return "all, fenced, sampled"; }
+
+struct Plan {
+  Mode mode = Mode::nth;
+  std::uint64_t rate = 1;
+  double period = 1;  ///< As `rate`, but a chance from kokkos-tools need not be one in a whole N.
+  double budget = 0;
+  bool fence = true;
+  Regions regions = Regions::all;
+  std::uint64_t seed = 0;
+
+  bool picks_by_kernel() const { return mode == Mode::per_kernel || mode == Mode::budget; }
+  /// "mode nth, rate 101".
+  std::string describe() const;
+};
+
+// Numbers with limits and error messages of their own.
+template <class T, class Tag>
+struct Checked {
+  T value;
+};
+using Rate = Checked<std::uint64_t, struct RateTag>;
+using RowCount = Checked<std::uint64_t, struct RowCountTag>;
+using Fraction = Checked<double, struct FractionTag>;
+using Chance = Checked<double, struct ChanceTag>;
+using Seconds = Checked<double, struct SecondsTag>;
+struct PathPattern {
+  std::string text;
+};
+
+}  // namespace kokkos_overlays::sampler
+
+namespace kokkos_overlays::detail {
+
+template <class T, class Tag>
+struct Syntax<sampler::Checked<T, Tag>> {
+  static std::string accepted();
+  static std::optional<sampler::Checked<T, Tag>> parse(std::string_view text);
+  static std::string show(sampler::Checked<T, Tag> number);
+};
+
+template <>
+struct Syntax<sampler::PathPattern> {
+  static std::string accepted() { return "a writable file's path, with %r, %p, %h, %q{VAR} or %%"; }
+  static std::optional<sampler::PathPattern> parse(std::string_view text) {
+    return sampler::PathPattern{std::string(text)};
+  }
+  static std::string show(const sampler::PathPattern& path) { return path.text; }
+};
+
+}  // namespace kokkos_overlays::detail
+
+namespace kokkos_overlays::sampler {
+
+struct Settings {
+  Settings();
+
+  /// Refuses settings that contradict each other.
+  Plan plan(bool over_tool, bool ignore_kokkos_tools) const;
+
+  Setting<std::optional<Mode>> mode;
+  Setting<Rate> rate;
+  Setting<Fraction> budget;
+  Setting<bool> fence;
+  Setting<Regions> regions;
+  Setting<detail::CheckLevel> coverage;
+  Setting<PathPattern> output;
+  Setting<Seconds> flush;
+  Setting<bool> summary;
+  Setting<std::int64_t> seed;
+  Setting<RowCount> max_rows;
+
+  Setting<std::optional<std::uint64_t>> their_skip;
+  Setting<std::optional<Chance>> their_chance;
+  Setting<std::optional<std::int64_t>> their_seed;
+  Setting<std::optional<bool>> their_fences;
+  Setting<std::uint64_t> their_verbose;
+};
+
+}  // namespace kokkos_overlays::sampler
