@@ -16,5 +16,8 @@ endif()
 
 if(BUILD_TESTING)
   enable_testing()
+  include(ChooseKokkos)
+  add_subdirectory(examples)
   add_subdirectory(tests)
+  add_subdirectory(benchmarks)
 endif()

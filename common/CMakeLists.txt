@@ -37,10 +37,12 @@ target_link_options(ko_sdk INTERFACE "LINKER:-z,nodelete"
   "$<INSTALL_INTERFACE:LINKER:--version-script=$<INSTALL_PREFIX>/lib/cmake/KokkosOverlays/exports.map>")
 
 # ko_add_overlay(<name> <source>...) builds and installs lib/libkp_<name>.so.
+add_custom_target(ko_plugins)
 function(ko_add_overlay name)
   add_library(kp_${name} MODULE ${ARGN})
   target_link_libraries(kp_${name} PRIVATE KokkosOverlays::sdk)
   target_include_directories(kp_${name} PRIVATE "${PROJECT_SOURCE_DIR}")
   target_compile_options(kp_${name} PRIVATE -fno-plt)
+  add_dependencies(ko_plugins kp_${name})
   install(TARGETS kp_${name} LIBRARY DESTINATION lib)
 endfunction()

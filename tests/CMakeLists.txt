@@ -6,6 +6,7 @@ endif()
 include(Catch)
 
 add_subdirectory(support)
+add_subdirectory(tools)
 
 # ko_add_test(<name> SOURCES <file>... [LIBRARIES <target>...] [NEEDS <target>...] [LABEL <label>])
 # A Catch2 program whose cases become CTest tests, labelled <label> or else <name>. NEEDS lists

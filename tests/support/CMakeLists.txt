@@ -5,6 +5,15 @@ target_link_libraries(ko_test_process PUBLIC ko_support Threads::Threads)
 target_compile_definitions(ko_test_process PRIVATE
   KO_BUILD_DIR="${PROJECT_BINARY_DIR}" KO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+add_library(ko_test_host STATIC chain_run.cpp fake_kokkos.cpp simulated_device.cpp)
+target_include_directories(ko_test_host PUBLIC "${PROJECT_SOURCE_DIR}/common/include")
+target_link_libraries(ko_test_host PUBLIC ko_test_process ${CMAKE_DL_LIBS})
+add_dependencies(ko_test_host ko_test_tools ko_plugins)
+
+add_library(ko_virtual_time OBJECT virtual_time.cpp)
+target_include_directories(ko_virtual_time PUBLIC "${PROJECT_SOURCE_DIR}")
+target_link_options(ko_virtual_time INTERFACE -rdynamic)
+
 add_library(ko_test_main STATIC catch_main.cpp)
 target_link_libraries(ko_test_main PUBLIC ko_test_process Catch2::Catch2)
 target_compile_definitions(ko_test_main PUBLIC KO_CATCH_VERSION=${Catch2_VERSION_MAJOR})

@@ -1,0 +1,4 @@
+if(TARGET ko_kokkos)
+  add_executable(cg cg/cg.cpp)
+  target_link_libraries(cg PRIVATE ko_kokkos)
+endif()

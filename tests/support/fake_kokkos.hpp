@@ -1,0 +1,93 @@
+// Plays Kokkos toward a built tool library, through the C interface alone.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "kokkos_overlays/detail/interface.hpp"
+
+namespace ko_test {
+
+inline constexpr std::uint32_t serial = 1;
+inline constexpr std::uint32_t openmp = 1U << 24U | 1U;
+inline constexpr std::uint32_t cuda = 2U << 24U | 1U;
+
+enum class Kind : std::uint8_t { parallel_for, parallel_reduce, parallel_scan };
+
+kokkos_overlays::Space space(std::string_view name);
+
+/// One per process. Like Kokkos, it loads only the first entry of KOKKOS_TOOLS_LIBS, or nothing.
+class FakeKokkos {
+ public:
+  struct Options {
+    /// The real work of a fence.
+    std::function<void(std::uint32_t device)> fence = {};
+    bool help = false;
+    std::uint64_t interface_version = 20240906;
+    /// Loaded in place of the first entry, as when the program sets the list itself.
+    std::string library = {};
+  };
+
+  /// What a benchmark calls directly. Each may be null.
+  struct Callbacks {
+    std::array<void (*)(const char*, std::uint32_t, std::uint64_t*), 3> begin{};
+    std::array<void (*)(std::uint64_t), 3> end{};
+    void (*push)(const char*) = nullptr;
+    void (*pop)() = nullptr;
+    void (*begin_fence)(const char*, std::uint32_t, std::uint64_t*) = nullptr;
+    void (*end_fence)(std::uint64_t) = nullptr;
+  };
+
+  /// Goes through Kokkos's start-up calls.
+  explicit FakeKokkos(Options options);
+  FakeKokkos(const FakeKokkos&) = delete;
+  FakeKokkos& operator=(const FakeKokkos&) = delete;
+
+  void finalize() const { call("finalize_library"); }
+
+  // Names go through one buffer for each thread, which is overwritten after the call. These fence
+  // first where Kokkos would.
+  std::uint64_t begin(std::string_view name, std::uint32_t device = cuda,
+                      Kind kind = Kind::parallel_for) const;
+  void end(std::uint64_t id, Kind kind = Kind::parallel_for) const;
+  void launch(std::string_view name, std::uint32_t device = cuda,
+              Kind kind = Kind::parallel_for) const {
+    end(begin(name, device, kind), kind);
+  }
+  void push(std::string_view name) const;
+  void pop() const;
+
+  /// A global fence. As from Kokkos 3.5 on, it sends a pair of fence events for each back end.
+  void fence(const char* name = "program", std::uint32_t device = 0) const;
+
+  void allocate(const char* label, std::uintptr_t address, std::uint64_t bytes = 8) const;
+  void deallocate(const char* label, std::uintptr_t address, std::uint64_t bytes = 8) const;
+  void begin_copy(const char* to = "to") const;
+  void end_copy() const { call("end_deep_copy"); }
+  std::uint32_t create_section(const char* name) const;
+
+  /// Calls kokkosp_<name>, if the library has it, with exactly these argument types.
+  template <class... Arguments>
+  void call(const char* name, Arguments... arguments) const {
+    if (void* function = find(name))
+      reinterpret_cast<void (*)(Arguments...)>(function)(arguments...);
+  }
+
+  bool global_fencing() const { return global_fencing_; }
+  const Callbacks& callbacks() const { return callbacks_; }
+
+ private:
+  void* find(const std::string& name) const;
+  void start_up();
+  void fence_for_tool() const;
+
+  Options options_;
+  void* library_ = nullptr;
+  bool global_fencing_ = true;
+  Callbacks callbacks_;
+};
+
+}  // namespace ko_test
