@@ -30,6 +30,12 @@ struct Row {
   std::optional<double> slowest_seconds;
   bool partial = false;        ///< `seconds` leaves out launches that no sample stands for.
   bool latency_bound = false;  ///< So short that the fence's latency is much of each sample.
+
+  // Only where several ranks were merged.
+  std::optional<std::uint64_t> untimed_launches;  ///< At most so many are left out of `seconds`.
+  std::optional<double> rank_min_seconds;
+  std::optional<double> rank_max_seconds;
+  std::optional<std::uint64_t> slowest_rank;
 };
 
 struct Profile {
@@ -49,10 +55,14 @@ struct Profile {
   std::uint64_t launches = 0;
   std::uint64_t samples = 0;
   std::vector<Row> kernels;
+
+  // Only where several ranks were merged; `rank` is then the lowest of them.
+  std::optional<std::vector<std::uint64_t>> merged_ranks;
+  std::optional<std::vector<double>> rank_seconds;  ///< The kernel time of each of them.
 };
 
-/// A key that every profile has, or one that a reader may miss.
-enum class Key { required, optional };
+/// A key that every profile has, one that a reader may miss, or one written only where it is set.
+enum class Key { required, optional, merged };
 
 /// Calls `visit(key, member, need)` for each key of a row: the one list for writer and reader.
 template <class RowType, class Visit>
@@ -71,6 +81,10 @@ void for_each_row_key(RowType& row, Visit&& visit) {
   visit("unused_samples", row.unused_samples, Key::optional);
   visit("partial", row.partial, Key::optional);
   visit("latency_bound", row.latency_bound, Key::optional);
+  visit("untimed_launches", row.untimed_launches, Key::merged);
+  visit("rank_min_seconds", row.rank_min_seconds, Key::merged);
+  visit("rank_max_seconds", row.rank_max_seconds, Key::merged);
+  visit("slowest_rank", row.slowest_rank, Key::merged);
 }
 
 /// The same for the top level, apart from `format`, `version` and `kernels`.
@@ -91,6 +105,8 @@ void for_each_header_key(ProfileType& profile, Visit&& visit) {
   visit("chance", profile.chance, Key::optional);
   visit("budget", profile.budget, Key::optional);
   visit("cost_seconds", profile.cost_seconds, Key::optional);
+  visit("merged_ranks", profile.merged_ranks, Key::merged);
+  visit("rank_seconds", profile.rank_seconds, Key::merged);
 }
 
 }  // namespace kokkos_overlays::profile

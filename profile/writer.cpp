@@ -20,18 +20,21 @@ void append(std::string& out, const std::string& text) {
     return;
   }
   try {
-    out += nlohmann::json(text).dump();
+    // JSON allows DEL and the C1 controls as they are, but a terminal would obey them.
+    const bool ascii_only = detail::printable(text) != text;
+    out += nlohmann::json(text).dump(-1, ' ', ascii_only);
   } catch (const nlohmann::json::type_error&) {
     // Not UTF-8. Spelling the bytes out keeps two such names apart, as U+FFFD would not.
     out += nlohmann::json(detail::printable(text)).dump();
   }
 }
 
-void append(std::string& out, const std::vector<std::string>& texts) {
+template <class T>
+void append(std::string& out, const std::vector<T>& values) {
   out += '[';
-  for (const std::string& text : texts) {
-    if (&text != &texts.front()) out += ", ";
-    append(out, text);
+  for (const T& value : values) {
+    if (&value != &values.front()) out += ", ";
+    append(out, value);
   }
   out += ']';
 }
@@ -45,9 +48,20 @@ void append(std::string& out, const std::optional<T>& value) {
   }
 }
 
+template <class T>
+bool is_set(const T& /*value*/) {
+  return true;
+}
+
+template <class T>
+bool is_set(const std::optional<T>& value) {
+  return value.has_value();
+}
+
 /// A visitor that appends `"key": value`, with `separator` before all but the first.
 auto members(std::string& out, const char* separator) {
-  return [&out, separator, first = true](const char* key, const auto& value, Key) mutable {
+  return [&out, separator, first = true](const char* key, const auto& value, Key need) mutable {
+    if (need == Key::merged && !is_set(value)) return;
     if (!std::exchange(first, false)) out += separator;
     out.append("\"").append(key).append("\": ");
     append(out, value);
