@@ -12,6 +12,7 @@ add_subdirectory(overlays)
 if(TARGET nlohmann_json::nlohmann_json)
   add_subdirectory(profile)
   add_subdirectory(sampler)
+  add_subdirectory(cli)
 endif()
 
 if(BUILD_TESTING)

@@ -24,3 +24,5 @@ function(ko_add_test name)
   catch_discover_tests(test_${name} TEST_PREFIX "${name}: "
     PROPERTIES LABELS ${arg_LABEL} TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")
 endfunction()
+
+add_subdirectory(cli)

@@ -1,0 +1,58 @@
+#include "cli/diff/gate.hpp"
+
+#include "cli/io/percent.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_overlays::cli {
+namespace {
+
+bool is_too_slow(const Change& change, const Gate& gate) {
+  return gate.fail_above && change.gated && change.verdict == Verdict::slower &&
+         change.bounds->low > *gate.fail_above;
+}
+
+/// The estimate is over the limit, or there is none, but the lower bound proves nothing.
+bool is_undecided(const Change& change, const Gate& gate) {
+  return gate.fail_above && change.gated && !is_too_slow(change, gate) &&
+         (!change.bounds || change.change > gate.fail_above);
+}
+
+std::string slowdown(const std::string& subject, const Change& change, const Gate& gate) {
+  return subject + " is slower by " + percent(*change.change) + " (at least " +
+         percent(change.bounds->low) + "), above the limit of " +
+         detail::format_number(100 * *gate.fail_above) + "%.";
+}
+
+}  // namespace
+
+bool Gate::fails(const Change& change) const {
+  return is_too_slow(change, *this) || (change.verdict == Verdict::missing && missing == "error");
+}
+
+Decision decide(const Comparison& comparison, const Gate& gate) {
+  Decision decision;
+  if (is_too_slow(comparison.total, gate)) {
+    decision.failures.push_back(slowdown("The total", comparison.total, gate));
+  }
+  std::vector<std::string> missing;
+  std::vector<std::string> undecided;
+  if (is_undecided(comparison.total, gate)) undecided.push_back(comparison.total.name);
+  for (const Change& kernel : comparison.kernels) {
+    if (is_too_slow(kernel, gate)) {
+      decision.failures.push_back(slowdown(detail::quote(kernel.name), kernel, gate));
+    }
+    if (is_undecided(kernel, gate)) undecided.push_back(kernel.name);
+    if (kernel.verdict == Verdict::missing) missing.push_back(kernel.name);
+  }
+  if (!undecided.empty()) {
+    decision.warnings.push_back("These runs cannot tell whether the limit holds for " +
+                                detail::quote_some(undecided) + ". More runs would help.");
+  }
+  if (!missing.empty() && gate.missing != "off") {
+    (gate.missing == "error" ? decision.failures : decision.warnings)
+        .push_back("Missing after the change: " + detail::quote_some(missing) + ".");
+  }
+  return decision;
+}
+
+}  // namespace kokkos_overlays::cli

@@ -1,0 +1,45 @@
+#include "cli/io/console.hpp"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <stdexcept>
+
+#include "support/text.hpp"
+
+namespace kokkos_overlays::cli {
+namespace {
+
+constexpr std::size_t files_per_update = 50;
+
+}  // namespace
+
+void say(std::string_view message) {
+  std::fputs(("kokkos-overlay: " + std::string(message) + "\n").c_str(), stderr);
+}
+
+std::string quote_path(std::string_view path) {
+  constexpr std::size_t longest = 400;
+  return "'" + detail::shorten(path, longest) + "'";
+}
+
+void refuse_value(std::string_view option, std::string_view value, std::string_view advice) {
+  throw std::runtime_error(
+      (std::string(option) + " " + detail::quote(value) + " is not valid. ").append(advice));
+}
+
+Progress::Progress(std::size_t files) : files_(files), visible_(isatty(STDERR_FILENO) != 0) {}
+
+Progress::~Progress() {
+  if (shown_width_ > 0) std::fprintf(stderr, "\r%*s\r", static_cast<int>(shown_width_), "");
+}
+
+void Progress::advance() {
+  if (++done_ % files_per_update != 0 || !visible_) return;
+  const std::string line = "Read " + std::to_string(done_) + " of " + std::to_string(files_) +
+                           " files (" + std::to_string(100 * done_ / files_) + "%)";
+  shown_width_ = line.size();
+  std::fprintf(stderr, "\r%s", line.c_str());
+}
+
+}  // namespace kokkos_overlays::cli

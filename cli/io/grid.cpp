@@ -1,0 +1,112 @@
+#include "cli/io/grid.hpp"
+
+#include <algorithm>
+#include <clocale>
+#include <cwchar>
+#include <numeric>
+#include <utility>
+
+#include "support/text.hpp"
+
+namespace kokkos_overlays::cli {
+namespace {
+
+constexpr std::size_t gap = 2;
+
+/// The terminal cells that printable text fills: two for a Chinese character, none for an accent.
+std::size_t cells(std::string_view text) {
+  // Names are UTF-8 whatever the user's locale. Without this locale a byte counts as a cell.
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t before = uselocale(utf8);
+  std::size_t total = 0;
+  while (!text.empty()) {
+    wchar_t letter = 0;
+    std::mbstate_t state{};
+    const std::size_t bytes = std::mbrtowc(&letter, text.data(), text.size(), &state);
+    const bool known = bytes >= 1 && bytes <= text.size();
+    const int width = known ? wcwidth(letter) : -1;
+    total += width < 0 ? 1 : static_cast<std::size_t>(width);
+    text.remove_prefix(known ? bytes : 1);
+  }
+  uselocale(before);
+  return total;
+}
+
+std::size_t sum(const std::vector<std::size_t>& widths) {
+  return std::accumulate(widths.begin(), widths.end(), std::size_t{0});
+}
+
+}  // namespace
+
+Grid::Grid(std::string name_title, std::vector<Column> columns) : columns_(std::move(columns)) {
+  Line titles{std::move(name_title), {}};
+  for (const Column& column : columns_) titles.cells.push_back(column.title);
+  add(std::move(titles));
+}
+
+void Grid::add(Line line) { lines_.push_back(std::move(line)); }
+
+std::vector<std::size_t> Grid::column_widths(std::size_t room) const {
+  std::vector<std::size_t> widths(columns_.size());
+  for (const Line& line : lines_) {
+    for (std::size_t i = 0; i < line.cells.size(); ++i) {
+      widths[i] = std::max(widths[i], gap + line.cells[i].size());
+    }
+  }
+  for (int order = 1; order <= static_cast<int>(columns_.size()) && sum(widths) > room; ++order) {
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      if (columns_[i].drop_order == order) widths[i] = 0;
+    }
+  }
+  return widths;
+}
+
+std::string Grid::render(std::size_t width) const {
+  std::size_t longest = 0;
+  for (const Line& line : lines_) {
+    longest = std::max(longest, line.indent + cells(fit(line.name, width)));
+  }
+  constexpr std::size_t readable = 18;
+  constexpr std::size_t least = 4;
+  const std::vector<std::size_t> widths = column_widths(width - std::min(longest, readable));
+  const std::size_t name_width =
+      std::min(longest, std::max(width, sum(widths) + least) - sum(widths));
+
+  std::string text;
+  for (const Line& line : lines_) {
+    const std::size_t indent =
+        name_width == longest ? line.indent : std::min(line.indent, name_width / 2);
+    const std::string name = fit(line.name, name_width - indent);
+    text.append(indent, ' ').append(name).append(name_width - indent - cells(name), ' ');
+    for (std::size_t i = 0; i < line.cells.size(); ++i) {
+      if (widths[i] > 0) text.append(widths[i] - line.cells[i].size(), ' ').append(line.cells[i]);
+    }
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  }
+  return text;
+}
+
+std::string fit(std::string_view text, std::size_t width) {
+  std::string shown = detail::shorten(text, width);
+  for (std::size_t limit = width; cells(shown) > width;) shown = detail::shorten(shown, --limit);
+  return shown;
+}
+
+std::string wrap(std::string_view text, std::size_t width) {
+  std::string lines;
+  std::size_t used = 0;
+  for (const std::string_view whole_word : detail::split(text, ' ')) {
+    const std::string word = fit(whole_word, width);
+    if (used > 0) {
+      const bool fits = used + 1 + cells(word) <= width;
+      lines += fits ? ' ' : '\n';
+      used = fits ? used + 1 : 0;
+    }
+    lines += word;
+    used += cells(word);
+  }
+  return lines + '\n';
+}
+
+}  // namespace kokkos_overlays::cli

@@ -1,0 +1,164 @@
+// The command line. CLI11 is slow to compile, so no other file includes it.
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <exception>
+#include <string>
+#include <vector>
+
+#include "cli/diff/diff.hpp"
+#include "cli/io/console.hpp"
+#include "cli/record/record.hpp"
+#include "cli/report/report.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_overlays::cli {
+namespace {
+
+using Words = std::vector<std::string>;
+
+void add_keyword(CLI::App& command, const std::string& option, std::string& value,
+                 const Words& accepted, const std::string& help) {
+  const auto take = [&value, option, accepted](const std::string& text) {
+    value = detail::lowercase(detail::trim(text));
+    if (std::find(accepted.begin(), accepted.end(), value) != accepted.end()) return;
+    refuse_value(option, text, "Accepted: " + detail::join(accepted, ", ") + ".");
+  };
+  command.add_option_function<std::string>(option, take, help)
+      ->type_name(detail::join(accepted, "|"));
+}
+
+/// One value each time it is given, so that the program's name is never taken for a second.
+void add_repeatable(CLI::App& command, const std::string& option, Words& values,
+                    const std::string& type, const std::string& help) {
+  command.add_option(option, values, help)->allow_extra_args(false)->type_name(type);
+}
+
+CLI::App* add_record(CLI::App& app, RecordOptions& options) {
+  CLI::App& command = *app.add_subcommand("record", "Run a program and write its profile");
+  command.footer("Example: kokkos-overlay record --budget 1% -- ./app input.dat");
+  command.prefix_command();
+  command.add_option("-o,--output", options.output, "The profile (default: a new kokkos-profile*)")
+      ->type_name("FILE");
+  CLI::Option* rate =
+      command.add_option("--rate", options.rate, "Time one launch in N, instead of a budget")
+          ->option_text("N");
+  command.add_option("--budget", options.budget, "Slow the run by at most this much (default: 1%)")
+      ->excludes(rate)
+      ->option_text("P%");
+  command.add_option("--include", options.include, "Only kernels whose name has this pattern")
+      ->type_name("RE");
+  add_repeatable(command, "--tool", options.tools, "TOOL",
+                 "Also feed a tool: a path, space-time-stack, tau, ncu:KERNEL, ...");
+  add_repeatable(command, "--set", options.settings, "NAME=VALUE",
+                 "Any setting of an overlay, as in SAMPLER_MODE=random");
+  command.add_flag("--dry-run", options.dry_run, "Print the export lines for a job script instead");
+  return &command;
+}
+
+CLI::App* add_report(CLI::App& app, ReportOptions& options) {
+  CLI::App& command = *app.add_subcommand("report", "Show where the time of one run went");
+  command.footer("Example: kokkos-overlay report run/ -o report.html");
+  command.add_option("RUN", options.runs, "The profiles of one run's ranks, or their folder")
+      ->type_name("")
+      ->required();
+  add_keyword(command, "--format", options.format, report_formats(),
+              "Default: the extension of the output, or table");
+  command.add_option("-o,--output", options.output, "Write here, not to stdout")->type_name("FILE");
+  add_keyword(command, "--by", options.by, {"kernel", "region"},
+              "Sum each kernel over its regions, or keep the tree of regions");
+  const auto take_top = [&options](const std::string& text) {
+    options.top = detail::parse_whole(text);
+    if (!options.top) refuse_value("--top", text, "Accepted: a whole number, 0 for all.");
+  };
+  command
+      .add_option_function<std::string>("--top", take_top,
+                                        "Show the N longest kernels, 0 for all (terminal: 40)")
+      ->type_name("N");
+  return &command;
+}
+
+void add_diff(CLI::App& app, DiffOptions& options) {
+  CLI::App& command = *app.add_subcommand("diff", "Compare runs before and after a change");
+  command.footer(
+      "Example: kokkos-overlay diff --before old-*.json --after new-*.json --fail-above 5%\n"
+      "Exit status: 0 passed, 1 failed, 2 bad input or runs that cannot be compared.");
+  command.add_option("RUNS", options.pair, "BEFORE AFTER: each a profile or a folder of ranks")
+      ->type_name("");
+  command.add_option("--before", options.before, "Runs before the change; three or more is best")
+      ->type_name("RUN");
+  command.add_option("--after", options.after, "Runs after it")->type_name("RUN");
+  const auto take_limit = [&options](const std::string& text) {
+    options.gate.fail_above = detail::parse_percent(text);
+    if (options.gate.fail_above >= 0.0) return;
+    refuse_value("--fail-above", text, "Accepted: a percentage from 0%, with its sign, as in 5%.");
+  };
+  command
+      .add_option_function<std::string>("--fail-above", take_limit,
+                                        "Fail if a slowdown is surely larger than this")
+      ->type_name("P%");
+  add_keyword(command, "--missing", options.gate.missing, {"off", "warn", "error"},
+              "When a kernel no longer runs (default: warn)");
+  add_keyword(command, "--format", options.format, {"table", "json"}, "Default: table");
+}
+
+/// Takes away what follows record's `--`, so that no word of the program's is ever parsed.
+Words split_off_program(Words& words) {
+  const auto dashes = std::find(words.begin(), words.end(), "--");
+  if (words.empty() || words.front() != "record" || dashes == words.end()) return {};
+  Words program(dashes + 1, words.end());
+  words.erase(dashes, words.end());
+  return program;
+}
+
+/// Without `--`, the program starts at the first word that is no option.
+Words program_of(const Words& unparsed, const Words& after_dashes) {
+  if (unparsed.empty()) return after_dashes;
+  if (after_dashes.empty() && !detail::starts_with(unparsed.front(), "-")) return unparsed;
+  throw std::runtime_error("record does not know " + detail::quote(unparsed.front()) +
+                           ". Options go before --, and the program after it.");
+}
+
+int run(Words words) {
+  CLI::App app("Profiles the kernels of a Kokkos program at little cost.", "kokkos-overlay");
+  app.set_version_flag("--version", "kokkos-overlay " KO_VERSION);
+  app.require_subcommand(0, 1);
+  RecordOptions record_options;
+  ReportOptions report_options;
+  DiffOptions diff_options;
+  const CLI::App* record_command = add_record(app, record_options);
+  const CLI::App* report_command = add_report(app, report_options);
+  add_diff(app, diff_options);
+
+  const Words program = split_off_program(words);
+  try {
+    app.parse(Words(words.rbegin(), words.rend()));
+    if (app.get_subcommands().empty()) throw CLI::RequiredError("One of record, report and diff");
+  } catch (const CLI::Success& help) {
+    return app.exit(help);
+  } catch (const CLI::ParseError& error) {
+    throw std::runtime_error(detail::shorten(error.what(), 400) + ". See kokkos-overlay --help.");
+  }
+
+  if (record_command->parsed()) {
+    record_options.command = program_of(record_command->remaining(), program);
+    record(record_options);
+  } else if (report_command->parsed()) {
+    report(report_options);
+  } else {
+    return diff(diff_options);
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace kokkos_overlays::cli
+
+int main(int argc, char** argv) {
+  namespace cli = kokkos_overlays::cli;
+  try {
+    return cli::run({argv + std::min(argc, 1), argv + argc});
+  } catch (const std::exception& error) {
+    cli::say(error.what());
+    return cli::bad_input_status;
+  }
+}

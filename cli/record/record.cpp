@@ -1,0 +1,141 @@
+#include "cli/record/record.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+#include <stdexcept>
+
+#include "cli/io/console.hpp"
+#include "cli/io/output.hpp"
+#include "cli/record/launch.hpp"
+#include "cli/record/profile_name.hpp"
+#include "cli/record/program.hpp"
+#include "cli/record/settings.hpp"
+#include "cli/record/tools.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_overlays::cli {
+namespace {
+
+constexpr const char* list_variable = "KOKKOS_TOOLS_LIBS";
+constexpr const char* list_variable_before_3_7 = "KOKKOS_PROFILE_LIBRARY";
+
+void check_command(const RecordOptions& options) {
+  if (options.command.empty() && !options.dry_run) {
+    throw std::runtime_error("record needs a program, as in: kokkos-overlay record -- ./app args");
+  }
+  for (const std::string& word : options.command) {
+    if (detail::starts_with(word, "--kokkos-tools-lib")) {
+      throw std::runtime_error("the program's argument " + detail::quote(word) +
+                               " would replace record's list of libraries. Use --tool instead.");
+    }
+  }
+}
+
+std::vector<Tool> find_tools(const std::vector<std::string>& names) {
+  std::vector<Tool> tools(names.size());
+  std::transform(names.begin(), names.end(), tools.begin(), find_tool);
+  // Behind the tee an overlay of ours would join the next tool's branch, so it goes last.
+  std::stable_partition(tools.begin(), tools.end(),
+                        [](const Tool& tool) { return tool.captured_kernel.empty(); });
+  return tools;
+}
+
+void check_entries(const std::vector<std::string>& libraries) {
+  std::set<std::filesystem::path> seen;
+  for (const std::string& library : libraries) {
+    if (detail::contains(library, ";")) {
+      throw std::runtime_error("Kokkos cannot load " + quote_path(library) +
+                               ": a semicolon ends an entry of its list. Move the library.");
+    }
+    if (!seen.insert(std::filesystem::weakly_canonical(library)).second) {
+      throw std::runtime_error(quote_path(library) +
+                               " would be in the list twice, and a library can be loaded only "
+                               "once. Leave out that --tool.");
+    }
+  }
+}
+
+/// A library can be listed only once, so one guard before the tee serves all the tools.
+std::string library_list(const std::vector<Tool>& tools, const Launch& launch) {
+  std::vector<std::string> libraries;
+  if (launch.has_any("KOKKOS_TOOLS_FILTER_") || launch.has_any("KOKKOSP_KERNEL_FILTER")) {
+    libraries.push_back(own_plugin("filter"));
+  }
+  libraries.push_back(own_plugin("sampler"));
+  if (!tools.empty()) libraries.push_back(own_plugin("guard"));
+  if (tools.size() > 1) libraries.push_back(own_plugin("tee"));
+  for (const Tool& tool : tools) libraries.push_back(tool.library);
+  check_entries(libraries);
+  return detail::join(libraries, ";");
+}
+
+/// Kokkos 3.7 and later warn of the old variable, and abort if it differs from the new one.
+void set_list(const std::string& list, KokkosInside kokkos, bool speaks, Launch& launch) {
+  for (const char* variable : {list_variable, list_variable_before_3_7}) {
+    const std::string inherited = launch.value(variable);
+    if (speaks && !inherited.empty() && inherited != list) {
+      say(std::string("warning: ") + variable + "=" + quote_path(inherited) +
+          " is replaced. To keep a tool, name it with --tool.");
+    }
+    launch.set(variable, list);
+  }
+  if (kokkos == KokkosInside::since_3_7) launch.unset(list_variable_before_3_7);
+}
+
+std::vector<std::string> wrapped(const std::vector<Tool>& tools, std::vector<std::string> command) {
+  for (const Tool& tool : tools) {
+    command.insert(command.begin(), tool.wrapper.begin(), tool.wrapper.end());
+  }
+  return command;
+}
+
+/// The files that a slip of the hand could name as the output.
+std::vector<std::string> inputs_of(const RecordOptions& options, const std::vector<Tool>& tools) {
+  std::vector<std::string> inputs = options.command;
+  if (!inputs.empty()) inputs.front() = find_program(inputs.front());
+  for (const Tool& tool : tools) inputs.push_back(tool.library);
+  return inputs;
+}
+
+void set_output(const RecordOptions& options, const std::vector<Tool>& tools,
+                const detail::Rank& rank, KokkosInside kokkos, Launch& launch) {
+  const std::string chosen = launch.value(output_variable);
+  if (!chosen.empty()) {
+    // A job script may have variables, and with them folders, that do not exist yet.
+    if (!options.dry_run || !detail::contains(chosen, "%")) {
+      check_profile_name(chosen, rank, inputs_of(options, tools));
+    }
+    launch.set(output_variable, anchored(chosen));
+  } else if (options.dry_run) {
+    launch.set_in_script(output_variable, fresh_profile_name_in_script());
+  } else {
+    const ProfileName name = fresh_profile_name(rank, kokkos != KokkosInside::unknown);
+    check_profile_name(name.pattern, rank, {});
+    launch.set(output_variable, name.pattern);
+    if (rank.index == 0) say("after the run, see: kokkos-overlay report " + name.for_report);
+  }
+}
+
+}  // namespace
+
+void record(const RecordOptions& options) {
+  check_command(options);
+  Launch launch;
+  apply_options(options, launch);
+  const std::vector<Tool> tools = find_tools(options.tools);
+  suit_tools(tools, launch);
+
+  const detail::Rank rank = detail::find_rank();
+  const KokkosInside kokkos = options.command.empty()
+                                  ? KokkosInside::unknown
+                                  : kokkos_inside(find_program(options.command.front()));
+  set_list(library_list(tools, launch), kokkos, rank.index == 0, launch);
+  set_output(options, tools, rank, kokkos, launch);
+
+  const std::vector<std::string> command = wrapped(tools, options.command);
+  if (!options.dry_run) launch.execute(command);
+  Output().deliver(launch.script(command));
+}
+
+}  // namespace kokkos_overlays::cli

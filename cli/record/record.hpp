@@ -1,0 +1,24 @@
+// `kokkos-overlay record`: runs a program under the sampler.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace kokkos_overlays::cli {
+
+struct RecordOptions {
+  std::string output;
+  std::optional<std::string> rate;
+  std::optional<std::string> budget;
+  std::string include;
+  std::vector<std::string> tools;
+  std::vector<std::string> settings;  ///< Each `NAME=VALUE`.
+  bool dry_run = false;
+  std::vector<std::string> command;
+};
+
+/// Returns only from a dry run: otherwise this process becomes the program.
+void record(const RecordOptions& options);
+
+}  // namespace kokkos_overlays::cli

@@ -1,0 +1,72 @@
+#include <array>
+#include <cstdio>
+
+#include "cli/report/formats.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_overlays::cli {
+namespace {
+
+constexpr const char* titles =
+    "name,kind,backend,regions,launches,samples,seconds,seconds_low,seconds_high,share,"
+    "seconds_per_launch,partial,latency_bound,rank_min_seconds,rank_max_seconds,slowest_rank,"
+    "imbalance\n";
+
+/// A spreadsheet runs a cell that starts like a formula, quoted or not, unless `'` comes first.
+std::string text_cell(std::string_view raw) {
+  const std::string text = detail::printable(raw);
+  const bool like_formula = detail::trim(text).find_first_of("=+-@") == 0;
+  std::string cell = like_formula ? "\"'" : "\"";
+  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
+  return cell + '"';
+}
+
+std::string number_cell(const std::optional<double>& value) {
+  std::array<char, 32> text{};
+  if (value) std::snprintf(text.data(), text.size(), "%.12g", *value);
+  return text.data();
+}
+
+std::string flag_cell(bool value) { return value ? "true" : "false"; }
+
+std::string line_of(const Node& kernel, const std::vector<std::string>& regions, const Run& run) {
+  const profile::Row row = kernel.tally.as_row();
+  std::vector<std::string> cells{text_cell(kernel.name),
+                                 text_cell(kernel.kind),
+                                 text_cell(kernel.backend),
+                                 text_cell(detail::join(regions, "/")),
+                                 std::to_string(row.launches),
+                                 std::to_string(row.samples),
+                                 number_cell(row.seconds),
+                                 number_cell(row.seconds_low),
+                                 number_cell(row.seconds_high),
+                                 number_cell(run.share(kernel)),
+                                 number_cell(kernel.tally.seconds_per_launch()),
+                                 flag_cell(row.partial),
+                                 flag_cell(row.latency_bound)};
+  if (const std::optional<Spread>& spread = kernel.spread) {
+    cells.insert(cells.end(),
+                 {number_cell(spread->min), number_cell(spread->max),
+                  std::to_string(spread->slowest_rank), number_cell(spread->imbalance())});
+  } else {
+    cells.insert(cells.end(), {"", "", "", ""});
+  }
+  return detail::join(cells, ",") + "\n";
+}
+
+}  // namespace
+
+std::string as_csv(const Run& run, Grouping by) {
+  std::string text = titles;
+  const RowVisitor add = [&](const Node& kernel, const std::vector<std::string>& regions) {
+    text += line_of(kernel, regions, run);
+  };
+  if (by == Grouping::region) {
+    for_each_row(run, add);
+  } else {
+    for (const Node& kernel : run.kernels) add(kernel, {});
+  }
+  return text;
+}
+
+}  // namespace kokkos_overlays::cli

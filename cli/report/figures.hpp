@@ -1,0 +1,27 @@
+// A node's numbers as people read them, the same in the table and in the page.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/run/run.hpp"
+
+namespace kokkos_overlays::cli {
+
+/// `-` stands for what is unknown, and `>` before a time for one that leaves out launches.
+struct Figures {
+  std::string time;
+  std::string share;
+  std::string interval;  ///< Relative to the time.
+  std::string launches;
+  std::string per_launch;  ///< Empty for a region. Ends in `*` where latency-bound.
+  std::string imbalance;
+  std::string slowest_rank;
+};
+
+Figures figures_of(const Node& node, const Run& run);
+
+/// The nodes' names, with kind and back end added where two kernels would look the same.
+std::vector<std::string> labels_of(const std::vector<Node>& nodes);
+
+}  // namespace kokkos_overlays::cli

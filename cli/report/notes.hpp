@@ -1,0 +1,23 @@
+// What a reader must know about a run before trusting its numbers. All text is printable.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/run/run.hpp"
+
+namespace kokkos_overlays::cli {
+
+/// The command that was run, or nothing.
+std::string title_of(const Run& run);
+
+/// Ranks, wall time, samples, mode and cost, a few words each.
+std::vector<std::string> facts_of(const Run& run);
+
+/// A sentence or two for each way in which the numbers fall short of the whole truth.
+std::vector<std::string> warnings_of(const Run& run);
+
+/// What the marks in the run's figures mean.
+std::vector<std::string> legend_of(const Run& run);
+
+}  // namespace kokkos_overlays::cli

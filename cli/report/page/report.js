@@ -1,0 +1,261 @@
+"use strict";
+// Names come from the profiled program. They reach the page as text nodes only, never as markup.
+
+const byId = (id) => document.getElementById(id);
+const data = JSON.parse(byId("data").textContent);
+const hasRanks = data.ranks.length > 1;
+const ROWS_AT_ONCE = 200;
+const THINNEST_FRAME = 0.001;
+const THINNEST_LABEL = 0.025;
+const LONGEST_NAME = 600;
+
+const view = { query: "", zoom: data.root, sort: "Time", descending: true, rows: ROWS_AT_ONCE };
+
+function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  if (className) made.className = className;
+  made.append(...children);
+  return made;
+}
+
+const percent = (fraction) => `${100 * fraction}%`;
+
+/** Stretches `made` between two fractions of its parent's width. */
+function span(made, from, to) {
+  made.style.left = percent(from);
+  made.style.width = percent(to - from);
+  return made;
+}
+
+function shorten(name) {
+  const half = LONGEST_NAME / 2;
+  return name.length > LONGEST_NAME ? `${name.slice(0, half)}...${name.slice(-half)}` : name;
+}
+
+// ---- The tree ----
+
+/** Gives each node its parent and the names of its regions, and returns the leaves. */
+function linkTree(region, path = [], leaves = []) {
+  for (const node of region.children) {
+    node.parent = region;
+    node.path = path;
+    if (node.children) linkTree(node, [...path, node.name], leaves);
+    else leaves.push(node);
+  }
+  return leaves;
+}
+
+const leaves = linkTree(data.root);
+
+// The golden angle keeps the longest kernels' hues far apart.
+const hues = new Map(data.kernels.map((kernel, i) => [kernel.name, (28 + i * 137.5) % 360]));
+
+function coloured(made, kernel) {
+  made.style.setProperty("--hue", hues.get(kernel.name) ?? 210);
+  return made;
+}
+
+function matches(node) {
+  return [node.name, ...(node.path ?? [])].some((name) => name.toLowerCase().includes(view.query));
+}
+
+// ---- The tooltip ----
+
+function describe(node) {
+  return [
+    shorten(node.name),
+    node.kind,
+    node.seconds === null ? "Never timed" : `${node.text.time}, ${node.text.share} of kernel time`,
+    node.bounds && `95% interval: ${node.bounds.text}`,
+    `Launches: ${node.launches.toLocaleString("en")}, samples: ${node.samples.toLocaleString("en")}`,
+    node.spread?.text,
+  ].filter(Boolean).join("\n");
+}
+
+function withTooltip(made, text) {
+  const tooltip = byId("tooltip");
+  made.addEventListener("mousemove", (event) => {
+    tooltip.textContent = text();
+    tooltip.hidden = false;
+    const within = (at, size, room) => `${Math.max(0, at + 14 + size > room ? at - 14 - size : at + 14)}px`;
+    tooltip.style.left = "0";
+    tooltip.style.left = within(event.clientX, tooltip.offsetWidth, window.innerWidth);
+    tooltip.style.top = within(event.clientY, tooltip.offsetHeight, window.innerHeight);
+  });
+  for (const type of ["mouseleave", "click"]) {
+    made.addEventListener(type, () => { tooltip.hidden = true; });
+  }
+  return made;
+}
+
+// ---- The icicle ----
+
+function frame(node, depth, from, to) {
+  const label = to - from < THINNEST_LABEL ? "" : `${shorten(node.name)} \u00b7 ${node.text.time}`;
+  const made = span(element(node.children ? "button" : "div", "frame", label), from, to);
+  made.style.setProperty("--depth", depth);
+  made.setAttribute("aria-label", shorten(node.name));
+  made.classList.toggle("dim", !matches(node));
+  if (node.children) {
+    made.addEventListener("click", () => { view.zoom = node; drawIcicle(); });
+  } else {
+    coloured(made, node).classList.add("kernel");
+  }
+  return withTooltip(made, () => describe(node));
+}
+
+/** Draws a node and all below it, and returns the number of levels reached. */
+function drawBranch(node, depth, from, to) {
+  byId("icicle").append(frame(node, depth, from, to));
+  let levels = depth + 1;
+  let left = from;
+  for (const child of node.children ?? []) {
+    const width = node.seconds ? ((to - from) * child.seconds) / node.seconds : 0;
+    if (width < THINNEST_FRAME) break;  // The longest come first.
+    levels = Math.max(levels, drawBranch(child, depth + 1, left, left + width));
+    left += width;
+  }
+  return levels;
+}
+
+function drawIcicle() {
+  const icicle = byId("icicle");
+  const above = [];
+  for (let node = view.zoom.parent; node; node = node.parent) above.unshift(node);
+  icicle.replaceChildren(...above.map((node, depth) => frame(node, depth, 0, 1)));
+  for (const made of icicle.children) made.classList.add("above");
+  icicle.style.setProperty("--levels", drawBranch(view.zoom, above.length, 0, 1));
+}
+
+// ---- The ranks ----
+
+function drawRanks() {
+  byId("rank-section").hidden = !hasRanks;
+  const longest = data.ranks.reduce((a, b) => (b.max > a.max ? b : a));
+  const column = (className, seconds) => {
+    const made = element("div", className);
+    made.style.height = percent(seconds / longest.max);
+    return made;
+  };
+  for (const bar of data.ranks) {
+    const made = element("div", "rank", column("most", bar.max), column("least", bar.min));
+    byId("ranks").append(withTooltip(made, () => `Rank ${bar.ranks}\n${bar.text}`));
+  }
+  byId("rank-scale").textContent = `Most: ${longest.text}, rank ${longest.ranks}`;
+  byId("first-rank").textContent = `rank ${data.ranks[0].ranks}`;
+  byId("last-rank").textContent = `rank ${data.ranks[data.ranks.length - 1].ranks}`;
+}
+
+// ---- The table ----
+
+function nameCell(node) {
+  if (node.children) return node.name;
+  const path = node.path ? element("span", "path", shorten(node.path.join(" / "))) : "";
+  return element("span", "", coloured(element("span", "swatch"), node), shorten(node.name), path);
+}
+
+function timePlot(node, scale) {
+  const track = element("div", "track");
+  if (node.children || !node.seconds) return track;
+  track.append(span(element("div", "bar"), 0, node.seconds / scale));
+  if (node.bounds) {
+    const high = Math.min(node.bounds.high / scale, 1);
+    track.append(span(element("div", "error"), node.bounds.low / scale, high));
+  }
+  return track;
+}
+
+/** From the least to the most that a rank spent, on an axis from 0 to the most. */
+function spreadPlot({ spread }) {
+  if (!spread?.max) return "";
+  const mean = spread.mean / spread.max;
+  return element("div", "track", element("div", "whole"),
+    span(element("div", "range"), spread.min / spread.max, 1), span(element("div", "mean"), mean, mean));
+}
+
+const seconds = (node) => node.seconds;
+const imbalance = (node) => node.spread?.imbalance;
+const relativeError = ({ bounds, seconds }) => bounds && (bounds.high - bounds.low) / seconds;
+const perLaunch = (node) => (node.seconds === null ? null : node.seconds / node.launches);
+
+const columns = [
+  { title: "Kernel", className: "name", key: (node) => node.name.toLowerCase(), cell: nameCell },
+  { title: "Time", key: seconds, cell: (node) => node.text.time },
+  { title: "Share", key: seconds, cell: (node) => node.text.share },
+  { title: "Time with error bar", className: "plot", key: seconds, cell: timePlot },
+  { title: "95% interval", key: relativeError, cell: (node) => node.text.interval },
+  { title: "Launches", key: (node) => node.launches, cell: (node) => node.launches.toLocaleString("en") },
+  { title: "Per launch", key: perLaunch, cell: (node) => node.text.perLaunch },
+  ...(hasRanks ? [
+    { title: "Imbalance", key: imbalance, cell: (node) => node.text.imbalance },
+    { title: "Ranks: least, mean, most", className: "plot", key: imbalance, cell: spreadPlot },
+  ] : []),
+];
+
+/** What is unknown comes last in either direction. */
+function sorted(nodes) {
+  const { key } = columns.find((column) => column.title === view.sort);
+  const unknown = (value) => value === null || value === undefined || Number.isNaN(value);
+  return nodes.map((node) => [key(node), node]).sort(([a], [b]) => {
+    if (unknown(a) || unknown(b)) return unknown(a) - unknown(b);
+    return ((a > b) - (a < b)) * (view.descending ? -1 : 1);
+  }).map(([, node]) => node);
+}
+
+function titleCell({ title, className }) {
+  const button = element("button", "", title);
+  const made = element("th", className, button);
+  button.addEventListener("click", () => {
+    view.descending = view.sort === title ? !view.descending : className !== "name";
+    view.sort = title;
+    drawTable();
+  });
+  return made;
+}
+
+function tableRow(node, scale) {
+  const cells = columns.map(({ className, cell }) => element("td", className, cell(node, scale)));
+  return withTooltip(element("tr", "", ...cells), () => describe(node));
+}
+
+function drawTable() {
+  const all = byId("split").checked ? leaves : data.kernels;
+  const found = sorted(all.filter(matches));
+  const shown = found.slice(0, view.rows);
+  // One wild upper bound must not squeeze all the bars.
+  const reach = (node) => Math.min(node.bounds?.high ?? node.seconds, 1.5 * node.seconds);
+  const scale = found.reduce((most, node) => Math.max(most, reach(node)), 0);
+  byId("rows").replaceChildren(...shown.map((node) => tableRow(node, scale)));
+  byId("more").hidden = shown.length === found.length;
+  byId("more").textContent = `Show more (${found.length - shown.length} left)`;
+  byId("matches").textContent = view.query ? `${found.length} of ${all.length} rows` : "";
+  columns.forEach(({ title }, i) => {
+    const cell = byId("titles").children[i];
+    if (title === view.sort) cell.setAttribute("aria-sort", view.descending ? "descending" : "ascending");
+    else cell.removeAttribute("aria-sort");
+  });
+}
+
+// ---- The page ----
+
+function start() {
+  byId("title").textContent = shorten(data.title);
+  if (data.title) document.title = `${shorten(data.title)} - ${document.title}`;
+  for (const list of ["facts", "warnings", "legend"]) {
+    byId(list).append(...data[list].map((text) => element("li", "", text)));
+  }
+  byId("titles").append(...columns.map(titleCell));
+  byId("total").append(tableRow(data.root));
+  byId("search").addEventListener("input", (event) => {
+    view.query = event.target.value.trim().toLowerCase();
+    drawIcicle();
+    drawTable();
+  });
+  byId("split").addEventListener("change", drawTable);
+  byId("more").addEventListener("click", () => { view.rows *= 4; drawTable(); });
+  drawIcicle();
+  drawRanks();
+  drawTable();
+}
+
+start();

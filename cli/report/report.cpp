@@ -1,0 +1,74 @@
+#include "cli/report/report.hpp"
+
+#include <filesystem>
+#include <stdexcept>
+
+#include "cli/io/console.hpp"
+#include "cli/io/output.hpp"
+#include "cli/report/formats.hpp"
+#include "cli/report/notes.hpp"
+#include "cli/run/load.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_overlays::cli {
+namespace {
+
+std::string choose_format(const ReportOptions& options) {
+  if (!options.format.empty()) return options.format;
+  const std::string extension =
+      detail::lowercase(std::filesystem::path(options.output).extension().native());
+  for (const std::string& format : report_formats()) {
+    if (extension == "." + format) return format;
+  }
+  return "table";
+}
+
+void refuse_idle_options(const ReportOptions& options, const std::string& format) {
+  if (options.top && format != "table") {
+    throw std::runtime_error("--top works with the format table only, not with " + format + ".");
+  }
+  if (!options.by.empty() && format != "table" && format != "csv") {
+    throw std::runtime_error("--by works with the formats table and csv only, not with " + format +
+                             ".");
+  }
+}
+
+std::string render(const Run& run, const std::string& format, const ReportOptions& options,
+                   const Output& output) {
+  if (format == "html") return as_html(run);
+  if (format == "json") return as_profile(run);
+  if (format == "folded") return as_folded(run);
+  if (format == "hatchet") return as_hatchet(run);
+  if (format == "csv") {
+    return as_csv(run, options.by == "kernel" ? Grouping::kernel : Grouping::region);
+  }
+  constexpr std::size_t screenful = 40;
+  return as_table(run,
+                  {options.by == "region" ? Grouping::region : Grouping::kernel, output.width(),
+                   options.top.value_or(output.is_terminal() ? screenful : 0)});
+}
+
+}  // namespace
+
+std::vector<std::string> report_formats() {
+  return {"table", "html", "csv", "json", "folded", "hatchet"};
+}
+
+void report(const ReportOptions& options) {
+  const std::string format = choose_format(options);
+  refuse_idle_options(options, format);
+  std::vector<std::string> files;
+  for (const std::string& name : options.runs) {
+    const std::vector<std::string> more = profile_files(name);
+    files.insert(files.end(), more.begin(), more.end());
+  }
+  refuse_to_overwrite(options.output, files);
+  const Output output(options.output);
+  const Run run = load_run(files);
+  output.deliver(render(run, format, options, output));
+  if (format != "table") {
+    for (const std::string& warning : warnings_of(run)) say(warning);
+  }
+}
+
+}  // namespace kokkos_overlays::cli

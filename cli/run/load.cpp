@@ -1,0 +1,96 @@
+#include "cli/run/load.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <stdexcept>
+#include <utility>
+
+#include "cli/io/console.hpp"
+#include "cli/run/merger.hpp"
+#include "profile/reader.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_overlays::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* likely_causes =
+    " If a run should have written one, the likely causes are:\n"
+    "  - the program does not use Kokkos, or ended before Kokkos::initialize;\n"
+    "  - its Kokkos was built without libdl (Kokkos_ENABLE_LIBDL=OFF), and so loads no tools;\n"
+    "  - the launcher did not pass the variables on: put `kokkos-overlay record` after mpirun.";
+
+template <class Predicate>
+std::vector<std::string> files_in(const fs::path& folder, std::error_code& error,
+                                  Predicate wanted) {
+  std::vector<std::string> files;
+  for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, error)) {
+    const fs::path name = entry.path().filename();
+    if (wanted(name)) files.push_back((folder / name).string());
+  }
+  // Shorter first puts rank 2 before rank 10.
+  std::sort(files.begin(), files.end(), [](const std::string& a, const std::string& b) {
+    return a.size() != b.size() ? a.size() < b.size() : a < b;
+  });
+  return files;
+}
+
+std::vector<std::string> files_of_folder(const std::string& folder) {
+  std::error_code error;
+  std::vector<std::string> files = files_in(folder, error, [](const fs::path& name) {
+    return name.native()[0] != '.' && detail::lowercase(name.extension().native()) == ".json";
+  });
+  if (error) {
+    throw std::runtime_error("cannot read " + quote_path(folder) + ": " + error.message() + ".");
+  }
+  if (files.empty()) {
+    throw std::runtime_error("the folder " + quote_path(folder) + " holds no profile (*.json)." +
+                             likely_causes);
+  }
+  return files;
+}
+
+std::vector<std::string> files_in_place_of(const fs::path& missing) {
+  const std::string start = missing.stem().string() + ".";
+  std::error_code no_folder;
+  std::vector<std::string> files =
+      files_in(missing.parent_path(), no_folder, [&](const fs::path& name) {
+        const fs::path numbered = missing.has_extension() ? name.stem() : name;
+        const std::string number = numbered.extension().string();
+        return (!missing.has_extension() || name.extension() == missing.extension()) &&
+               detail::starts_with(numbered.native(), start) && number.size() > 1 &&
+               number.find_first_not_of("0123456789", 1) == std::string::npos;
+      });
+  if (files.empty()) {
+    throw std::runtime_error("there is no profile " + quote_path(missing.native()) +
+                             ": no such file or folder." + likely_causes);
+  }
+  return files;
+}
+
+}  // namespace
+
+std::vector<std::string> profile_files(const std::string& name) {
+  std::error_code reading_will_tell;
+  const fs::file_type type = fs::status(name, reading_will_tell).type();
+  if (type == fs::file_type::directory) return files_of_folder(name);
+  if (type == fs::file_type::not_found) return files_in_place_of(name);
+  return {name};
+}
+
+Run load_run(const std::vector<std::string>& files) {
+  Merger merger;
+  Progress progress(files.size());
+  for (const std::string& file : files) {
+    try {
+      merger.add(profile::read(file), file);
+    } catch (const std::runtime_error& error) {
+      throw std::runtime_error("cannot use " + quote_path(file) + ": " + error.what() + ".");
+    }
+    progress.advance();
+  }
+  return std::move(merger).finish();
+}
+
+}  // namespace kokkos_overlays::cli
