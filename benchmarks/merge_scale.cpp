@@ -1,0 +1,87 @@
+// How the time and memory of `kokkos-overlay report` grow with the number of ranks.
+#include <cstdio>
+#include <exception>
+#include <random>
+#include <stdexcept>
+#include <string>
+
+#include "profile/reader.hpp"
+#include "profile/writer.hpp"
+#include "tests/support/process.hpp"
+
+namespace {
+
+namespace profile = kokkos_overlays::profile;
+
+constexpr std::uint64_t rows_per_rank = 200;
+constexpr std::uint64_t launches_per_row = 12345;
+constexpr double most_seconds = 30;
+constexpr double most_megabytes = 300;
+
+/// Every key is set, and every time has all its digits, as in a real profile.
+profile::Profile rank_profile(std::uint64_t rank, std::uint64_t ranks) {
+  std::mt19937_64 random(rank);
+  std::uniform_real_distribution<double> time(0.5, 1.5);
+  profile::Profile made;
+  made.rank = rank;
+  made.ranks = ranks;
+  made.wall_seconds = 600;
+  for (std::uint64_t i = 0; i < rows_per_rank; ++i) {
+    profile::Row& row = made.kernels.emplace_back();
+    row.name = "Physics::ComputeFluxes<double, 3>::stage_" + std::to_string(i);
+    row.kind = "for";
+    row.backend = "Cuda";
+    row.regions = {"time step", "solver " + std::to_string(i % 5),
+                   "level " + std::to_string(i % 4)};
+    row.launches = launches_per_row;
+    row.samples = 120;
+    row.seconds = time(random);
+    row.seconds_low = *row.seconds * 0.97;
+    row.seconds_high = *row.seconds * 1.04;
+    row.fastest_seconds = *row.seconds / launches_per_row * 0.8;
+    row.slowest_seconds = *row.seconds / launches_per_row * 1.9;
+  }
+  return made;
+}
+
+/// Prints one line, and returns whether it is within the limits.
+bool measure(std::uint64_t ranks) {
+  const ko_test::Scratch run;
+  const ko_test::Scratch result;
+  double megabytes = 0;
+  for (std::uint64_t rank = 0; rank < ranks; ++rank) {
+    std::string json;
+    profile::write(rank_profile(rank, ranks), [&](std::string_view part) { json += part; });
+    ko_test::write_file(run / ("rank-" + std::to_string(rank) + ".json"), json);
+    megabytes += static_cast<double>(json.size()) / 1e6;
+  }
+  const ko_test::Outcome merge = ko_test::run_program(
+      {ko_test::in_build("bin/kokkos-overlay"), "report", run.path(), "-o", result / "all.json"});
+  if (merge.status != 0) throw std::runtime_error("the merge failed: " + merge.err);
+  if (profile::read(result / "all.json").kernels.at(0).launches != ranks * launches_per_row) {
+    throw std::runtime_error("the merge lost launches");
+  }
+  std::printf("%8llu %10.0f %9.2f %12.2f %9.1f\n", static_cast<unsigned long long>(ranks),
+              megabytes, merge.seconds, 1e3 * merge.seconds / static_cast<double>(ranks),
+              merge.peak_megabytes);
+  std::fflush(stdout);
+  return merge.seconds < most_seconds && merge.peak_megabytes < most_megabytes;
+}
+
+}  // namespace
+
+int main() {
+  try {
+    std::printf("Merging rank files of %d rows each\n", static_cast<int>(rows_per_rank));
+    std::printf("%8s %10s %9s %12s %9s\n", "files", "input MB", "seconds", "ms per file",
+                "peak MB");
+    bool within = true;
+    for (const std::uint64_t ranks : {1000, 2500, 10000}) within = measure(ranks) && within;
+    std::printf("Limits of %.0f s and %.0f MB: %s\n", most_seconds, most_megabytes,
+                within ? "met" : "MISSED");
+    return within ? 0 : 1;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "bench_merge: %s\n", error.what());
+    return 1;
+  }
+}
