@@ -1,0 +1,55 @@
+#include "overlays/nsight/capture.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "kokkos_overlays/detail/messages.hpp"
+#include "support/names.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_overlays::nsight {
+
+void Capture::begin(std::uint64_t id, const char* name, std::uint32_t device) {
+  const std::lock_guard lock(mutex_);
+  const std::string obstacle = start(device);
+  if (obstacle.empty()) {
+    constexpr std::size_t most_open = 65536;  // Threads may exit within a kernel.
+    if (open_.size() == most_open) open_.erase(open_.begin());
+    open_.insert(id);
+  } else if (!std::exchange(warned_, true)) {
+    warn("KOKKOS_TOOLS_NSIGHT_CAPTURE=on did not capture " +
+         detail::quote(detail::readable_name(name)) + ": " + obstacle +
+         ". Each later kernel is tried again. This is said once.");
+  }
+}
+
+void Capture::end(std::uint64_t id) {
+  const std::lock_guard lock(mutex_);
+  if (open_.erase(id) > 0 && open_.empty()) stop();
+}
+
+void Capture::end_all() {
+  // A signal handler may call `exit` on the thread that holds the lock.
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) return;
+  open_.clear();
+  stop();
+}
+
+std::string Capture::start(std::uint32_t device) {
+  Driver::Context context = driver_.context_for(device);
+  if (context == nullptr) return "it has no CUDA context";
+  if (std::find(started_.begin(), started_.end(), context) != started_.end()) return {};
+  const Driver::Result result = driver_.start_profiler(context);
+  if (result != Driver::success) return "cuProfilerStart gave CUDA error " + std::to_string(result);
+  started_.push_back(context);
+  return {};
+}
+
+/// All contexts together, in case a profiler takes one context's stop for the whole process's.
+void Capture::stop() {
+  for (Driver::Context context : started_) driver_.stop_profiler(context);
+  started_.clear();
+}
+
+}  // namespace kokkos_overlays::nsight

@@ -1,0 +1,82 @@
+#include "overlays/nsight/driver.hpp"
+
+#include <dlfcn.h>
+
+#include <string>
+
+#include "kokkos_overlays/detail/interface.hpp"
+#include "kokkos_overlays/detail/messages.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_overlays::nsight {
+namespace {
+
+template <class Function>
+bool bind(void* library, const char* symbol, Function& function) {
+  function = reinterpret_cast<Function>(dlsym(library, symbol));
+  return function != nullptr;
+}
+
+/// The seven bits below the back end.
+int ordinal_of(std::uint32_t device) { return static_cast<int>((device >> 17U) & 0x7fU); }
+
+}  // namespace
+
+std::optional<Driver> Driver::open() {
+  Driver driver;
+  void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+  if (library != nullptr && bind(library, "cuProfilerStart", driver.profiler_start_) &&
+      bind(library, "cuProfilerStop", driver.profiler_stop_) &&
+      bind(library, "cuCtxGetCurrent", driver.get_current_) &&
+      bind(library, "cuCtxSetCurrent", driver.set_current_) &&
+      bind(library, "cuDeviceGet", driver.get_device_) &&
+      bind(library, "cuDevicePrimaryCtxGetState", driver.primary_state_) &&
+      bind(library, "cuDevicePrimaryCtxRetain", driver.primary_retain_) &&
+      bind(library, "cuDevicePrimaryCtxRelease_v2", driver.primary_release_)) {
+    return driver;
+  }
+  const char* reason = dlerror();
+  warn("KOKKOS_TOOLS_NSIGHT_CAPTURE=on captures nothing, because there is no usable CUDA driver (" +
+       detail::printable(reason != nullptr ? reason : "libcuda.so.1") +
+       "). Events are still forwarded, and still get their ranges.");
+  return std::nullopt;
+}
+
+/// The current context is the wrong one on a thread that has not used CUDA yet, and in a program
+/// with several devices: Kokkos selects a kernel's device only after the begin event.
+Driver::Context Driver::context_for(std::uint32_t device) const {
+  if (detail::backend_name(detail::backend_of(device)) == "Cuda") {
+    if (Context primary = active_primary_context(ordinal_of(device))) return primary;
+  }
+  return current_context();
+}
+
+Driver::Context Driver::current_context() const {
+  Context context = nullptr;
+  return get_current_(&context) == success ? context : nullptr;
+}
+
+Driver::Context Driver::active_primary_context(int ordinal) const {
+  int device = 0;
+  unsigned flags = 0;
+  int active = 0;
+  Context context = nullptr;
+  if (get_device_(&device, ordinal) != success ||
+      primary_state_(device, &flags, &active) != success || active == 0 ||
+      primary_retain_(&context, device) != success) {
+    return nullptr;
+  }
+  primary_release_(device);  // Whoever made it active keeps it alive.
+  return context;
+}
+
+Driver::Result Driver::call_in(Context context, Result (*function)()) const {
+  Context before = current_context();
+  if (before == context) return function();
+  if (const Result failure = set_current_(context); failure != success) return failure;
+  const Result result = function();
+  set_current_(before);
+  return result;
+}
+
+}  // namespace kokkos_overlays::nsight
