@@ -101,21 +101,25 @@ void add_diff(CLI::App& app, DiffOptions& options) {
   add_keyword(command, "--format", options.format, {"table", "json"}, "Default: table");
 }
 
-/// Takes away what follows record's `--`, so that no word of the program's is ever parsed.
+/// Takes away record's `--` and what follows, so that no word of the program's is ever parsed.
 Words split_off_program(Words& words) {
   const auto dashes = std::find(words.begin(), words.end(), "--");
   if (words.empty() || words.front() != "record" || dashes == words.end()) return {};
-  Words program(dashes + 1, words.end());
+  Words program(dashes, words.end());
   words.erase(dashes, words.end());
   return program;
 }
 
-/// Without `--`, the program starts at the first word that is no option.
-Words program_of(const Words& unparsed, const Words& after_dashes) {
-  if (unparsed.empty()) return after_dashes;
-  if (after_dashes.empty() && !detail::starts_with(unparsed.front(), "-")) return unparsed;
-  throw std::runtime_error("record does not know " + detail::quote(unparsed.front()) +
-                           ". Options go before --, and the program after it.");
+/// Without a `--` before it, the program starts at the first word that is no option of ours.
+Words program_of(Words unparsed, const Words& from_dashes) {
+  if (unparsed.empty())
+    return {from_dashes.begin() + (from_dashes.empty() ? 0 : 1), from_dashes.end()};
+  if (detail::starts_with(unparsed.front(), "-")) {
+    throw std::runtime_error("record does not know " + detail::quote(unparsed.front()) +
+                             ". See kokkos-overlay record --help.");
+  }
+  unparsed.insert(unparsed.end(), from_dashes.begin(), from_dashes.end());
+  return unparsed;
 }
 
 int run(Words words) {

@@ -104,7 +104,7 @@ std::vector<std::string> facts_of(const Run& run) {
                   detail::count_of(run.root.tally.launches(), "launch", "launches")};
   if (!header.mode.empty()) facts.push_back(describe_mode(header));
   if (header.cost_seconds > 0 && header.wall_seconds > 0) {
-    facts.push_back("sampling cost " + percent(header.cost_seconds / header.wall_seconds));
+    facts.push_back("sampling cost at most " + percent(header.cost_seconds / header.wall_seconds));
   }
   return facts;
 }

@@ -2,10 +2,31 @@ if(NOT TARGET kokkos-overlay)
   return()
 endif()
 
-add_library(ko_test_cli STATIC support.cpp)
-target_link_libraries(ko_test_cli PUBLIC ko_test_main ko_profile_reader)
-
 ko_add_test(cli
-  SOURCES test_diff.cpp test_input.cpp test_merge.cpp test_page.cpp test_report.cpp
-  LIBRARIES ko_test_cli nlohmann_json::nlohmann_json
+  SOURCES support.cpp test_diff.cpp test_input.cpp test_merge.cpp test_page.cpp test_report.cpp
+  LIBRARIES ko_profile_reader nlohmann_json::nlohmann_json
   NEEDS kokkos-overlay)
+
+if(NOT TARGET kp_filter)
+  return()
+endif()
+target_sources(test_cli PRIVATE test_record.cpp)
+add_dependencies(test_cli ko_plugins ko_test_tools)
+
+foreach(version 3.6 3.7 4.6 13 16)
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/kokkos-${version}")
+  add_library(kokkos_${version} SHARED kokkos_by_name.cpp)
+  target_compile_definitions(kokkos_${version} PRIVATE LIBRARY)
+  set_target_properties(kokkos_${version} PROPERTIES
+    OUTPUT_NAME kokkoscore SOVERSION ${version} LIBRARY_OUTPUT_DIRECTORY "${folder}")
+  add_executable(links_kokkos_${version} kokkos_by_name.cpp)
+  target_link_libraries(links_kokkos_${version} PRIVATE kokkos_${version})
+  set_target_properties(links_kokkos_${version} PROPERTIES
+    OUTPUT_NAME program RUNTIME_OUTPUT_DIRECTORY "${folder}")
+  add_dependencies(test_cli links_kokkos_${version})
+endforeach()
+
+if(TARGET cg)
+  target_sources(test_cli PRIVATE test_real_runs.cpp)
+  add_dependencies(test_cli cg)
+endif()
