@@ -168,7 +168,7 @@ Change judge(const Subject& subject, const Method& method) {
       constexpr double rounding = 1e-9;
       result.verdict = result.bounds->low > rounding     ? Verdict::slower
                        : result.bounds->high < -rounding ? Verdict::faster
-                                                         : Verdict::within_noise;
+                                                         : Verdict::within_error;
     }
   }
   return result;

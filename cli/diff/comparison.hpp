@@ -10,7 +10,7 @@
 
 namespace kokkos_overlays::cli {
 
-enum class Verdict { slower, faster, within_noise, cannot_tell, is_new, missing };
+enum class Verdict { slower, faster, within_error, cannot_tell, is_new, missing };
 
 /// Means over one side's runs.
 struct Average {

@@ -16,8 +16,8 @@ const char* name_of(Verdict verdict) {
       return "slower";
     case Verdict::faster:
       return "faster";
-    case Verdict::within_noise:
-      return "within noise";
+    case Verdict::within_error:
+      return "within error";
     case Verdict::is_new:
       return "new";
     case Verdict::missing:

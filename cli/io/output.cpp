@@ -27,6 +27,18 @@ void naming_the_file(const std::string& path, Action action) {
   }
 }
 
+bool is_device_or_pipe(const std::string& path) {
+  std::error_code error;
+  return std::filesystem::is_character_file(path, error) || std::filesystem::is_fifo(path, error);
+}
+
+void write_to(std::FILE* stream, std::string_view text) {
+  if (stream == nullptr || std::fwrite(text.data(), 1, text.size(), stream) != text.size() ||
+      std::fflush(stream) != 0) {
+    throw std::system_error(errno, std::generic_category());
+  }
+}
+
 }  // namespace
 
 void refuse_to_overwrite(const std::string& output, const std::vector<std::string>& inputs) {
@@ -45,7 +57,7 @@ void check_writable(const std::string& path) {
 }
 
 Output::Output(const std::string& path) : file_(path == "-" || path == "/dev/stdout" ? "" : path) {
-  if (!file_.empty()) check_writable(file_);
+  if (!file_.empty() && !is_device_or_pipe(file_)) check_writable(file_);
 }
 
 bool Output::is_terminal() const { return file_.empty() && isatty(STDOUT_FILENO) != 0; }
@@ -62,16 +74,16 @@ std::size_t Output::width() const {
 }
 
 void Output::deliver(std::string_view text) const {
-  if (!file_.empty()) {
-    naming_the_file(file_, [&] {
-      profile::AtomicFile file(file_);
-      file.write(text);
-      file.commit();
-    });
-  } else if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() ||
-             std::fflush(stdout) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot write to stdout");
-  }
+  naming_the_file(file_.empty() ? "stdout" : file_, [&] {
+    if (file_.empty()) return write_to(stdout, text);
+    if (is_device_or_pipe(file_)) {
+      // A stream cannot be replaced. It is the command's only result, so stdout can make way.
+      return write_to(std::freopen(file_.c_str(), "w", stdout), text);
+    }
+    profile::AtomicFile file(file_);
+    file.write(text);
+    file.commit();
+  });
 }
 
 }  // namespace kokkos_overlays::cli

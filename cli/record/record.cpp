@@ -63,7 +63,8 @@ std::string library_list(const std::vector<Tool>& tools, const Launch& launch) {
     libraries.push_back(own_plugin("filter"));
   }
   libraries.push_back(own_plugin("sampler"));
-  if (!tools.empty()) libraries.push_back(own_plugin("guard"));
+  if (!tools.empty() || launch.has_any("KOKKOS_TOOLS_GUARD_"))
+    libraries.push_back(own_plugin("guard"));
   if (tools.size() > 1) libraries.push_back(own_plugin("tee"));
   for (const Tool& tool : tools) libraries.push_back(tool.library);
   check_entries(libraries);
@@ -81,6 +82,13 @@ void set_list(const std::string& list, KokkosInside kokkos, bool speaks, Launch&
     launch.set(variable, list);
   }
   if (kokkos == KokkosInside::since_3_7) launch.unset(list_variable_before_3_7);
+}
+
+void warn_of_idle_settings(const Launch& launch) {
+  if (launch.has_any("KOKKOS_TOOLS_NSIGHT_") &&
+      !detail::contains(launch.value(list_variable), "libkp_nsight")) {
+    say("warning: KOKKOS_TOOLS_NSIGHT_ settings do nothing without --tool nsight or ncu:KERNEL.");
+  }
 }
 
 std::vector<std::string> wrapped(const std::vector<Tool>& tools, std::vector<std::string> command) {
@@ -131,6 +139,7 @@ void record(const RecordOptions& options) {
                                   ? KokkosInside::unknown
                                   : kokkos_inside(find_program(options.command.front()));
   set_list(library_list(tools, launch), kokkos, rank.index == 0, launch);
+  if (rank.index == 0) warn_of_idle_settings(launch);
   set_output(options, tools, rank, kokkos, launch);
 
   const std::vector<std::string> command = wrapped(tools, options.command);

@@ -122,7 +122,7 @@ std::vector<std::string> legend_of(const Run& run) {
   if (run.rank_seconds.size() > 1) {
     legend.emplace_back(
         "Times and launches are sums over ranks. Imbalance is the slowest rank's excess over the "
-        "mean.");
+        "mean, sampling error included.");
   }
   if (run.root.tally.partial()) {
     legend.emplace_back("> At least so much: the time leaves out launches that were never timed.");

@@ -69,6 +69,16 @@ std::vector<std::string> files_in_place_of(const fs::path& missing) {
   return files;
 }
 
+/// `record -o run.json` on one rank and later on several leaves the first run under that name.
+void warn_if_outdated(const fs::path& file) {
+  const fs::path of_rank = fs::path(file).replace_extension(".0" + file.extension().string());
+  std::error_code none;
+  const fs::file_time_type written = fs::last_write_time(of_rank, none);
+  if (none || written <= fs::last_write_time(file, none)) return;
+  say("warning: " + quote_path(file.native()) + " is older than " + quote_path(of_rank.native()) +
+      ", which may be of a later run with several ranks. To see that run, name its files.");
+}
+
 }  // namespace
 
 std::vector<std::string> profile_files(const std::string& name) {
@@ -76,6 +86,7 @@ std::vector<std::string> profile_files(const std::string& name) {
   const fs::file_type type = fs::status(name, reading_will_tell).type();
   if (type == fs::file_type::directory) return files_of_folder(name);
   if (type == fs::file_type::not_found) return files_in_place_of(name);
+  warn_if_outdated(name);
   return {name};
 }
 

@@ -84,6 +84,7 @@ void Merger::add_header(const profile::Profile& profile) {
   keep_if_same(header.host, profile.host);
   keep_if_same(header.mode, profile.mode);
   keep_if_same(header.rate, profile.rate);
+  keep_if_same(header.chance, profile.chance);
   keep_if_same(header.budget, profile.budget);
   run_.commands_differ = run_.commands_differ || header.command != profile.command;
 }

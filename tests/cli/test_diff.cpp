@@ -126,7 +126,7 @@ TEST_CASE("a hot kernel that varies from 0.68 to 0.77 s is no slowdown") {
       compare(runs_taking({0.68, 0.70, 0.75, 0.69, 0.72}),
               runs_taking({0.77, 0.71, 0.76, 0.70, 0.74}), {"--fail-above", "0%"});
   CHECK(outcome.status == 0);
-  CHECK_THAT(line_starting(outcome.out, "k"), Has("within noise"));
+  CHECK_THAT(line_starting(outcome.out, "k"), Has("within error"));
   CHECK_THAT(outcome.out, !Has("noise is unknown") && Has("cannot tell whether the limit holds"));
 }
 
@@ -159,7 +159,7 @@ TEST_CASE("kernels are matched by name, so a new region changes nothing") {
                                       one_run({row("k", 1, 100, {"new"}), row("k", 2, 200)}));
   REQUIRE(result["kernels"].size() == 1);
   CHECK(result["kernels"][0]["change"] == 0);
-  CHECK(result["kernels"][0]["verdict"] == "within noise");
+  CHECK(result["kernels"][0]["verdict"] == "within error");
 }
 
 TEST_CASE("a kernel fails the gate only above a hundredth of the total") {

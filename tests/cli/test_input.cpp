@@ -136,3 +136,13 @@ TEST_CASE("a wrong command line gets status 2 and says what is accepted") {
   CHECK_THAT(work.output({"record", "--help"}), Has("--dry-run"));
   CHECK_THAT(work.output({"--version"}), Has("kokkos-overlay 0."));
 }
+
+TEST_CASE("a profile of the first released version opens") {
+  // Written by the sampler of 0.1.0. Never change or regenerate it.
+  const std::string first = in_source("tests/cli/data/version-1.json");
+  const Workspace work;
+  const std::string table = work.output({"report", first, "--by", "region"});
+  CHECK(line_starting(table, "spmv") == "spmv 27.1 ms 17.8% -2.1% +2.4% 20000 1.35 us");
+  CHECK(line_starting(table, "initial guess") == "initial guess - - - 10 -");
+  CHECK_THAT(work.output({"diff", first, first, "--fail-above", "0%"}), Has("PASS"));
+}

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <chrono>
 #include <cstdlib>
 
 #include "tests/cli/support.hpp"
@@ -149,6 +150,17 @@ TEST_CASE("the name given to record stands for the files that its ranks wrote") 
   work.save("run/p2.0.json", "not a profile");
   CHECK(work.output({"report", "run/p.json"}) ==
         work.output({"report", "run/p.0.json", "run/p.1.json"}));
+}
+
+TEST_CASE("a profile that is older than the rank files of its name gets a warning") {
+  const Workspace work;
+  save_ranks(work, {0, 1}, 2);
+  work.save("run/p.json", profile_of({row("k", 1)}));
+  CHECK(work.overlay({"report", "run/p.json"}).err.empty());
+  std::filesystem::last_write_time(
+      work / "run/p.json",
+      std::filesystem::last_write_time(work / "run/p.json") - std::chrono::hours(1));
+  CHECK_THAT(work.overlay({"report", "run/p.json"}).err, Has("older than 'run/p.0.json'"));
 }
 
 TEST_CASE("one rank that was killed, unfenced or filtered marks the whole run") {

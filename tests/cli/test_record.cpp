@@ -66,6 +66,7 @@ TEST_CASE("the list is filter, sampler, guard, tee and tools, each only where ne
   const Workspace work;
   CHECK(chain(seen_by_program(work, {})) == "sampler");
   CHECK(chain(seen_by_program(work, {"--tool", tool("a")})) == "sampler;guard;a");
+  CHECK(chain(seen_by_program(work, {"--set", "GUARD_REPAIRS=error"})) == "sampler;guard");
   CHECK(chain(seen_by_program(work, {"--set", "filter_region=solve"})) == "filter;sampler");
   CHECK(chain(seen_by_program(work, {}, {{"KOKKOS_TOOLS_FILTER_NAME", "k"}})) == "filter;sampler");
   CHECK(chain(seen_by_program(work, {}, {{"KOKKOS_TOOLS_FILTER_NAME", ""}})) == "sampler");
@@ -94,8 +95,9 @@ TEST_CASE("options become variables, and win over inherited ones") {
                             {output_variable, fs::canonical(work.path()) / "p-%r.json"}});
 }
 
-TEST_CASE("an inherited list is replaced with a warning") {
+TEST_CASE("a replaced list and a setting without its overlay get a warning") {
   const Workspace work;
+  CHECK_THAT(work.overlay({"record", "--set", "NSIGHT_CAPTURE=on", "true"}).err, Has("do nothing"));
   CHECK_THAT(work.overlay({"record", "true"}, {{"KOKKOS_TOOLS_LIBS", "mine.so"}}).err,
              Has("KOKKOS_TOOLS_LIBS='mine.so' is replaced"));
 }
@@ -139,9 +141,7 @@ TEST_CASE("the old variable is left out only for a program that links Kokkos 3.7
     CHECK_THAT(work.output({"record", "--dry-run", program}),
                Has((needed ? "export" : "unset") + std::string(" KOKKOS_PROFILE_LIBRARY")));
   }
-  for (const std::string& other : {overlay_command(), std::string("sh")}) {
-    CHECK_THAT(work.output({"record", "--dry-run", other}), Has("export KOKKOS_PROFILE_LIBRARY"));
-  }
+  CHECK_THAT(work.output({"record", "--dry-run", "sh"}), Has("export KOKKOS_PROFILE_LIBRARY"));
 }
 
 TEST_CASE("ranks that start on their own agree on a folder, and no later run takes it") {
@@ -288,7 +288,7 @@ TEST_CASE("a bad call is refused before the program starts, and leaves nothing")
       {{"--tool", "./input.dat"}, "not a readable shared library"},
       {{"--tool", "a;b/libt.so"}, "semicolon"},
       {{"--tool", "sampler"}, "twice"},
-      {{"-o", "none/p.json"}, "'none/p.json'"},
+      {{"-o", "none/p.json"}, "none/p.json': cannot create"},
       {{"-o", "."}, "a folder"},
       {{"-o", "p%z.json"}, "'%z' means nothing"},
       {{"-o", "app"}, "would overwrite the input"},

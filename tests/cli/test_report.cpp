@@ -197,6 +197,13 @@ TEST_CASE("the output never replaces an input, and a failure leaves the old outp
   CHECK(work.files() == Words{"bad.json", "link", "old.html", "run"});
 }
 
+TEST_CASE("the output may be a pipe") {
+  const Workspace work;
+  work.save("p.json", solver());
+  const char* script = R"(mkfifo pipe; cat pipe & "$0" report p.json -o pipe; wait)";
+  CHECK(work.run({"sh", "-c", script, overlay_command()}).out == work.output({"report", "p.json"}));
+}
+
 TEST_CASE("an output that cannot be written is an error") {
   const Workspace work;
   work.save("p.json", solver());

@@ -159,8 +159,9 @@ function timePlot(node, scale) {
   if (node.children || !node.seconds) return track;
   track.append(span(element("div", "bar"), 0, node.seconds / scale));
   if (node.bounds) {
-    const high = Math.min(node.bounds.high / scale, 1);
-    track.append(span(element("div", "error"), node.bounds.low / scale, high));
+    const high = node.bounds.high / scale;
+    const bar = element("div", high > 1 ? "error cut" : "error");
+    track.append(span(bar, node.bounds.low / scale, Math.min(high, 1)));
   }
   return track;
 }
