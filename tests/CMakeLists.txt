@@ -26,3 +26,4 @@ function(ko_add_test name)
 endfunction()
 
 add_subdirectory(cli)
+add_subdirectory(nsight)
