@@ -28,5 +28,6 @@ endif()
 if(KOKKOS_OVERLAYS_SANITIZE)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${KOKKOS_OVERLAYS_SANITIZE}>"
     "$<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize-recover=all;-fno-omit-frame-pointer>")
+  add_compile_definitions(KO_SANITIZED)
   add_link_options("-fsanitize=${KOKKOS_OVERLAYS_SANITIZE}")
 endif()

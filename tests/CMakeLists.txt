@@ -27,3 +27,8 @@ endfunction()
 
 add_subdirectory(cli)
 add_subdirectory(nsight)
+
+if(TARGET kp_sampler)
+  add_subdirectory(chainer)
+  add_subdirectory(sampler)
+endif()

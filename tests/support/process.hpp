@@ -63,11 +63,8 @@ std::string plugin(const std::string& name);
 std::optional<std::string> peer(const std::string& relative);
 
 /// Sanitizers change memory use and cannot be mixed with every foreign program.
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#ifdef KO_SANITIZED
 inline constexpr bool sanitized = true;
-#elif defined(__has_feature)
-inline constexpr bool sanitized =
-    __has_feature(address_sanitizer) + __has_feature(thread_sanitizer) > 0;
 #else
 inline constexpr bool sanitized = false;
 #endif

@@ -1,0 +1,36 @@
+// Our structs must lie in memory as those of the installed Kokkos do.
+#include <impl/Kokkos_Profiling_C_Interface.h>
+
+#include <cstddef>
+
+#include "kokkos_overlays/detail/events.hpp"
+
+namespace {
+
+namespace ko = kokkos_overlays;
+
+template <class Ours, class Theirs>
+constexpr bool same_shape = sizeof(Ours) == sizeof(Theirs) && alignof(Ours) == alignof(Theirs);
+
+static_assert(same_shape<ko::Space, Kokkos_Profiling_SpaceHandle>);
+static_assert(same_shape<ko::DeviceInfo, Kokkos_Profiling_KokkosPDeviceInfo>);
+
+static_assert(same_shape<ko::ToolSettings, Kokkos_Tools_ToolSettings>);
+static_assert(offsetof(ko::ToolSettings, requires_global_fencing) ==
+              offsetof(Kokkos_Tools_ToolSettings, requires_global_fencing));
+
+static_assert(same_shape<ko::ToolActions, Kokkos_Tools_ToolProgrammingInterface>);
+static_assert(offsetof(ko::ToolActions, fence) ==
+              offsetof(Kokkos_Tools_ToolProgrammingInterface, fence));
+
+static_assert(same_shape<ko::VariableValue, Kokkos_Tools_VariableValue>);
+static_assert(offsetof(ko::VariableValue, value) == offsetof(Kokkos_Tools_VariableValue, value));
+static_assert(offsetof(ko::VariableValue, metadata) ==
+              offsetof(Kokkos_Tools_VariableValue, metadata));
+
+static_assert(same_shape<ko::OptimizationGoal, Kokkos_Tools_OptimzationGoal>);
+static_assert(offsetof(ko::OptimizationGoal, goal) == offsetof(Kokkos_Tools_OptimzationGoal, goal));
+
+static_assert(ko::detail::callback_names.size() == 34);
+
+}  // namespace
