@@ -1,4 +1,27 @@
 # Each program prints ratios that it measured side by side. `./dev bench` runs them.
+if(NOT TARGET ko_workloads)
+  return()
+endif()
+
+ko_add_test_tool(empty empty_tool.cpp)
+ko_add_test_tool(empty_fenced empty_tool.cpp FENCED)
+
+function(ko_add_benchmark name source)
+  add_executable(bench_${name} ${source})
+  target_link_libraries(bench_${name} PRIVATE ko_workloads ${ARGN})
+endfunction()
+
+ko_add_benchmark(launch launch_cost.cpp)
+ko_add_benchmark(device device_slowdown.cpp)
+ko_add_benchmark(statistics statistics.cpp ko_sampling ko_virtual_time)
+ko_add_benchmark(job long_job.cpp)
+
+if(TARGET ko_kokkos_kernels)
+  add_executable(kernels_cg kernels_cg.cpp)
+  target_link_libraries(kernels_cg PRIVATE ko_kokkos_kernels)
+  ko_add_benchmark(solver solver_slowdown.cpp)
+  add_dependencies(bench_solver kernels_cg)
+endif()
 
 if(TARGET kokkos-overlay)
   add_executable(bench_merge merge_scale.cpp)

@@ -130,7 +130,15 @@ std::optional<double> Picker::begin(const BeginKernel& event, callback_chainer& 
     draw_for_thread(thread, thread.launches);
     set_due(thread);
   }
-  if (!purse) return entered;
+  if (!purse) {
+    site.passed_over += static_cast<float>(pick.weight);
+    return entered;
+  }
+  // Times drift, so the nearest samples should stand for what was passed over. None takes on more
+  // than its own block again, or one sample could outweigh all the others.
+  const double inherited = std::min<double>(site.passed_over, pick.weight);
+  site.passed_over -= static_cast<float>(inherited);
+  pick.weight += inherited;
   pick.purse = *purse;
   start_pick(event, next, thread, pick, entered);
   return std::nullopt;

@@ -34,6 +34,7 @@ struct KernelSite : detail::Site {
   // For the budget; only the owning thread uses them.
   float sample_cost = 0;
   float least_busy = 0;
+  float passed_over = 0;  ///< Launches of blocks whose pick it could not afford.
 
   // Under the thread's `mutex`.
   Samples samples;

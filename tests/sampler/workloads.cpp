@@ -150,8 +150,8 @@ Accuracy compare_with_truth(const Workload& workload, std::uint64_t seed, const 
     accuracy.error += std::abs(row.seconds.value_or(0) - truth);
     if (!row.seconds) ++accuracy.missed;
     if (!row.low || row.low == row.high) continue;
-    // A timed launch also pays for three readings of the clock, two of them the device's.
-    const double timed = truth + 75e-9 * static_cast<double>(row.launches);
+    // A timed launch also pays for one reading of the fake clock.
+    const double timed = truth + 25e-9 * static_cast<double>(row.launches);
     ++accuracy.intervals;
     if (*row.low <= timed && timed <= *row.high) ++accuracy.covered;
   }

@@ -1,0 +1,175 @@
+// What a launch and a region cost in a tool's callbacks, with no kernel between them.
+//
+//   bench_launch [LIST]   with a list: only that one, once, for a profiler
+#include <atomic>
+#include <thread>
+
+#include "benchmarks/table.hpp"
+#include "tests/support/chain_run.hpp"
+#include "tests/support/simulated_device.hpp"
+
+namespace ko_bench {
+namespace {
+
+using ko_test::FakeKokkos;
+
+/// An iteration of a preconditioned solver, in which one kernel has several successors.
+const std::vector<const char*> solver{"KokkosSparse::spmv<NoTranspose,Dynamic>",
+                                      "KokkosBlas::dot<1D>",
+                                      "KokkosBlas::Axpby::S11",
+                                      "KokkosBlas::Axpby::S11",
+                                      "KokkosBlas::dot<1D>",
+                                      "Jacobi::apply",
+                                      "KokkosBlas::dot<1D>",
+                                      "KokkosBlas::Axpby::S11"};
+
+/// Each sends `turns` times something, and returns how many launches or regions that was.
+using Loop = std::size_t (*)(const FakeKokkos::Callbacks&, std::size_t turns);
+
+void launch(const FakeKokkos::Callbacks& tool, const char* name) {
+  std::uint64_t id = 0;
+  tool.begin[0](name, ko_test::cuda, &id);
+  tool.end[0](id);
+}
+
+std::size_t launches(const FakeKokkos::Callbacks& tool, std::size_t turns) {
+  for (std::size_t turn = 0; turn < turns; ++turn) {
+    for (const char* name : solver) launch(tool, name);
+  }
+  return turns * solver.size();
+}
+
+std::size_t launches_in_regions(const FakeKokkos::Callbacks& tool, std::size_t turns) {
+  if (tool.push == nullptr) return launches(tool, turns);
+  for (std::size_t turn = 0; turn < turns; ++turn) {
+    for (const char* name : solver) {
+      tool.push(name);
+      tool.push("KokkosBlas::impl[ETI]");
+      launch(tool, name);
+      tool.pop();
+      tool.pop();
+    }
+  }
+  return turns * solver.size();
+}
+
+constexpr std::size_t turns_per_slice = 2500;
+
+/// Nanoseconds for each launch, in the quickest of many short slices.
+double time_loop(const FakeKokkos& kokkos, Loop loop) {
+  return least_of_rounds(1, 30, [&](std::size_t) {
+    const double start = ko_test::now();
+    const std::size_t count = loop(kokkos.callbacks(), turns_per_slice);
+    return (ko_test::now() - start) * 1e9 / static_cast<double>(count);
+  })[0];
+}
+
+double measure(const Rival& rival, const std::function<double(const FakeKokkos&)>& timed) {
+  ko_test::ChainOptions options;
+  options.kokkos.fence = [](std::uint32_t) {};
+  return printed_number(ko_test::run_chain(
+      rival.list, rival.settings,
+      [&](const FakeKokkos& kokkos) {
+        std::printf("%f\n", timed(kokkos));
+        std::fflush(stdout);
+      },
+      options));
+}
+
+std::vector<Rival> rivals() {
+  const ko_test::Environment no_pick{{"SAMPLER_RATE", "1e15"}, {"SAMPLER_REGIONS", "sampled"}};
+  std::vector<Rival> all{
+      {"empty tool", "empty"},
+      {"sampler, skipped launches only", "sampler;empty", no_pick},
+      {"sampler alone, rate 101 (fences are free)", "sampler", {{"SAMPLER_RATE", "101"}}},
+      {"sampler, skipped, REGIONS=all", "sampler;empty", {{"SAMPLER_RATE", "1e15"}}},
+      {"passthrough over the empty tool", "passthrough;empty"},
+      {"guard over the empty tool", "guard;empty"}};
+  if (std::filesystem::exists(ko_test::plugin("filter"))) {
+    all.push_back(
+        {"filter, dropped launches only", "filter;reduce_only", {{"FILTER_NAME", "none"}}});
+  }
+  if (const std::string theirs = peer_tool("kokkos_sampler"); !theirs.empty()) {
+    all.push_back({"kokkos-tools sampler, skipped launches only",
+                   theirs + ";empty",
+                   {{"SAMPLER_SKIP", "2000000000"}}});
+  }
+  if (const std::string stack = peer_tool("space_time_stack"); !stack.empty()) {
+    all.push_back({"space-time-stack, without its fences", stack});
+  }
+  return all;
+}
+
+void compare_launches() {
+  print_title("Nanoseconds for a launch's callbacks, and what is left over the empty tool's");
+  const std::vector<Rival> all = rivals();
+  const auto times = least_of_rounds(2 * all.size(), 7, [&](std::size_t i) {
+    return measure(all[i / 2], [&](const FakeKokkos& kokkos) {
+      return time_loop(kokkos, i % 2 == 0 ? launches : launches_in_regions);
+    });
+  });
+  print_row("", {"launch", "over empty", "+ 2 regions", "over empty"});
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    print_row(all[i].label,
+              {format_fixed(times[2 * i], 1), format_fixed(times[2 * i] - times[0], 1),
+               format_fixed(times[2 * i + 1], 1), format_fixed(times[2 * i + 1] - times[1], 1)});
+  }
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (!kokkos_overlays::detail::contains(all[i].list, "/")) continue;
+    print_row(
+        "ours / " + all[i].label.substr(0, all[i].label.find(',')),
+        {ratio(times[2], times[2 * i], 3), ratio(times[2] - times[0], times[2 * i] - times[0], 3),
+         ratio(times[3], times[2 * i + 1], 3)});
+  }
+}
+
+/// The mean, not the best slice: the best would be one in which the other thread was not running.
+double time_beside_thread(const FakeKokkos& kokkos, bool with_thread) {
+  std::atomic<bool> stop{false};
+  std::thread other([&] {
+    while (with_thread && !stop) launches(kokkos.callbacks(), turns_per_slice);
+  });
+  const double start = ko_test::now();
+  launches(kokkos.callbacks(), 400 * turns_per_slice);
+  const double seconds = ko_test::now() - start;
+  stop = true;
+  other.join();
+  return seconds;
+}
+
+void compare_threads() {
+  print_title("How much a second launching thread slows the first");
+  const std::vector<Rival> all{{"empty tool", "empty"},
+                               {"sampler, rate 101", "sampler", {{"SAMPLER_RATE", "101"}}},
+                               {"sampler, budget 1%", "sampler"}};
+  const auto times = least_of_rounds(2 * all.size(), 9, [&](std::size_t i) {
+    return measure(all[i / 2], [&](const FakeKokkos& kokkos) {
+      return time_beside_thread(kokkos, i % 2 == 1);
+    });
+  });
+  print_row("", {"slowdown", "/ empty's"});
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    print_row(all[i].label, {ratio(times[2 * i + 1], times[2 * i]),
+                             ratio(times[2 * i + 1] / times[2 * i], times[1] / times[0])});
+  }
+}
+
+void run_for_profiler(const char* list) {
+  setenv("KOKKOS_TOOLS_LIBS", ko_test::library_list(list).c_str(), 1);
+  const FakeKokkos kokkos({});
+  std::printf("%.1f ns a launch, %.1f ns with 2 regions\n", time_loop(kokkos, launches),
+              time_loop(kokkos, launches_in_regions));
+  kokkos.finalize();
+}
+
+}  // namespace
+}  // namespace ko_bench
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
+  if (argc > 1) {
+    ko_bench::run_for_profiler(argv[1]);
+    return 0;
+  }
+  ko_bench::compare_launches();
+  ko_bench::compare_threads();
+}
