@@ -28,3 +28,8 @@ if(TARGET kokkos-overlay)
   target_link_libraries(bench_merge PRIVATE ko_test_process ko_profile_reader)
   add_dependencies(bench_merge kokkos-overlay)
 endif()
+
+if(TARGET ko_gpu_platform)
+  add_executable(bench_gpu gpu.cpp)
+  target_link_libraries(bench_gpu PRIVATE ko_gpu_platform)
+endif()

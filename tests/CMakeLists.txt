@@ -30,5 +30,6 @@ add_subdirectory(nsight)
 
 if(TARGET kp_sampler)
   add_subdirectory(chainer)
+  add_subdirectory(gpu)
   add_subdirectory(sampler)
 endif()

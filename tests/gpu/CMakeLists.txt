@@ -1,0 +1,62 @@
+ko_add_test_tool(idle_tool idle_tool.cpp)
+
+add_library(ko_gpu_workload OBJECT workload.cpp)
+target_link_libraries(ko_gpu_workload PUBLIC ko_test_host)
+
+# The witness compiles the clock itself: ko_test_host depends on every tool.
+set(clock ../support/simulated_device.cpp)
+
+add_executable(simulated_gpu_workload simulated_gpu.cpp)
+target_link_libraries(simulated_gpu_workload PRIVATE ko_gpu_workload ko_virtual_time)
+ko_add_test_tool(simulated_witness "witness.cpp;${clock}")
+
+add_library(ko_gpu_platform STATIC platform.cpp slowdown.cpp)
+target_link_libraries(ko_gpu_platform PUBLIC ko_test_host ko_profile_reader)
+add_dependencies(ko_gpu_platform simulated_gpu_workload)
+
+# The CUDA runtime does not work under the sanitizers.
+if(CUDAToolkit_FOUND AND NOT KOKKOS_OVERLAYS_SANITIZE)
+  include(CheckLanguage)
+  check_language(CUDA)
+endif()
+if(CMAKE_CUDA_COMPILER AND CUDAToolkit_FOUND AND NOT KOKKOS_OVERLAYS_SANITIZE)
+  # Machine code for every generation: a driver older than the toolkit cannot compile its PTX.
+  if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS}
+      AND CMAKE_VERSION VERSION_GREATER_EQUAL 3.23)
+    set(CMAKE_CUDA_ARCHITECTURES all-major)
+  endif()
+  enable_language(CUDA)
+  add_library(ko_cuda_gpu STATIC cuda_gpu.cpp spin.cu)
+  set_target_properties(ko_cuda_gpu PROPERTIES CUDA_STANDARD 17)
+  target_include_directories(ko_cuda_gpu PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_link_libraries(ko_cuda_gpu PRIVATE CUDA::cudart_static)
+
+  add_executable(gpu_workload)
+  target_link_libraries(gpu_workload PRIVATE ko_cuda_gpu ko_gpu_workload)
+  ko_add_test_tool(cuda_witness "witness.cpp;${clock}")
+  target_link_libraries(cuda_witness PRIVATE ko_cuda_gpu)
+  add_dependencies(ko_gpu_platform gpu_workload)
+elseif(NOT KOKKOS_OVERLAYS_SANITIZE)
+  ko_left_out(gpu_workload nvcc nvidia-cuda-toolkit)
+endif()
+
+target_compile_definitions(ko_gpu_platform PRIVATE
+  KO_HAS_CUDA_WORKLOAD=$<TARGET_EXISTS:gpu_workload>
+  KO_HAS_CUDA_KOKKOS=$<BOOL:${Kokkos_ENABLE_CUDA}>)
+if(TARGET cg)
+  add_dependencies(ko_gpu_platform cg)
+endif()
+
+ko_add_test(gpu SOURCES test_profiler.cpp test_sampling.cpp LIBRARIES ko_gpu_platform)
+target_compile_definitions(test_gpu PRIVATE KO_SIMULATED=false)
+if(TARGET kokkos-overlay)
+  add_dependencies(test_gpu kokkos-overlay)
+endif()
+set_property(DIRECTORY APPEND PROPERTY
+  TEST_INCLUDE_FILES "${CMAKE_CURRENT_SOURCE_DIR}/one_at_a_time.cmake")
+
+# `ctest -L gpu` takes a pattern, so this label must not contain that word.
+ko_add_test(simulated_gpu LABEL simulated SOURCES test_sampling.cpp test_simulation.cpp
+  LIBRARIES ko_gpu_platform NEEDS bench_gpu)
+target_compile_definitions(test_simulated_gpu PRIVATE KO_SIMULATED=true
+  KO_HAS_HOST_CG=$<AND:$<TARGET_EXISTS:cg>,$<NOT:$<BOOL:${Kokkos_ENABLE_CUDA}>>>)

@@ -1,0 +1,28 @@
+// What the GPU tests need of a device. cuda_gpu.cpp and simulated_gpu.cpp each define it, and all
+// else is the same code for both. For one host thread; a failure throws std::runtime_error.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+// Exported, because the witness tool finds the simulated device in the program that loads it.
+#pragma GCC visibility push(default)
+namespace ko_test::gpu {
+
+/// Makes the device ready for launches on that many streams, and returns its name.
+std::string open(std::size_t streams);
+
+/// Returns at once. The kernel takes so little of the device that streams overlap.
+void launch(std::size_t stream, double seconds);
+/// Waits for all streams.
+void fence();
+/// The host computes for a while.
+void host_work(double seconds);
+
+/// Waits for all streams, and records an event.
+void start_event_timer();
+/// Records a second event after all that was launched since, and returns the seconds between them.
+double stop_event_timer();
+
+}  // namespace ko_test::gpu
+#pragma GCC visibility pop

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstdint>
+
+namespace ko_test::gpu {
+
+/// Launches one thread that keeps the stream busy for that long.
+cudaError_t launch_spin(cudaStream_t stream, std::uint64_t nanoseconds);
+
+}  // namespace ko_test::gpu

@@ -1,0 +1,134 @@
+// Launches asynchronous kernels, and tells the libraries in KOKKOS_TOOLS_LIBS of them as Kokkos
+// would. It prints the seconds that the launches took.
+//
+//   gpu_workload long|short|overlap STREAMS ROUNDS
+//   gpu_workload cg UNKNOWNS ITERATIONS    the launches of examples/cg, without its arithmetic
+//   gpu_workload probe                     prints the device's name, or fails and says why
+#include <cstdio>
+#include <functional>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "support/text.hpp"
+#include "tests/gpu/gpu.hpp"
+#include "tests/support/fake_kokkos.hpp"
+#include "tests/support/simulated_device.hpp"
+
+namespace ko_test {
+namespace {
+
+/// Deals launches to the streams in turn.
+class Launcher {
+ public:
+  Launcher(const FakeKokkos& kokkos, std::size_t streams) : kokkos_(kokkos), streams_(streams) {}
+
+  void launch(const char* name, double seconds, Kind kind = Kind::parallel_for) {
+    const std::size_t stream = launches_++ % streams_;
+    // Each stream is an instance of the execution space.
+    const std::uint64_t id = kokkos_.begin(name, cuda + static_cast<std::uint32_t>(stream), kind);
+    gpu::launch(stream, seconds);
+    if (kind == Kind::parallel_reduce) fence();  // The host needs the result.
+    kokkos_.end(id, kind);
+  }
+
+  void fence() const { kokkos_.fence(); }
+
+ private:
+  const FakeKokkos& kokkos_;
+  std::size_t streams_;
+  std::size_t launches_ = 0;
+};
+
+/// The device is the bottleneck. The shortest kernel comes most often, so that it has samples
+/// enough for one hiccup of the host not to decide its estimate.
+void long_kernels(Launcher& launcher) {
+  for (int i = 0; i < 5; ++i) launcher.launch("110 us", 110e-6);
+  launcher.launch("400 us", 400e-6);
+  launcher.launch("1500 us", 1500e-6);
+}
+
+/// Launching is the bottleneck, and a fence costs the most.
+void short_kernels(Launcher& launcher) {
+  for (int i = 0; i < 500; ++i) {
+    launcher.launch("2 us", 2e-6);
+    launcher.launch("4 us", 4e-6);
+  }
+  launcher.fence();
+}
+
+/// The host works while the kernel runs, so a fence's wait is lost.
+void overlap(Launcher& launcher) {
+  launcher.launch("200 us", 200e-6);
+  gpu::host_work(180e-6);
+  launcher.fence();
+}
+
+void imitate_cg(Launcher& launcher, std::size_t unknowns, std::size_t iterations) {
+  constexpr double assumed_bytes_per_second = 1.4e12;
+  const auto passes = [&](int vectors) {
+    return 2e-6 + vectors * 8.0 * static_cast<double>(unknowns) / assumed_bytes_per_second;
+  };
+  launcher.launch("initial guess", passes(3));
+  launcher.launch("dot", passes(1), Kind::parallel_reduce);
+  for (std::size_t i = 0; i < iterations; ++i) {
+    launcher.launch("spmv", passes(2));
+    launcher.launch("dot", passes(2), Kind::parallel_reduce);
+    launcher.launch("axpby", passes(3));
+    launcher.launch("axpby", passes(3));
+    launcher.launch("dot", passes(1), Kind::parallel_reduce);
+    launcher.launch("axpby", passes(3));
+  }
+}
+
+/// The first launch loads the module and each stream's first takes resources, which is no tool's
+/// cost. The rest lets an idle device raise its clocks.
+void warm_up(std::size_t streams) {
+  for (std::size_t i = 0; i < 200; ++i) gpu::launch(i % streams, 500e-6);
+  gpu::fence();
+}
+
+void time_launches(std::size_t streams, const std::function<void(Launcher&)>& launches) {
+  gpu::open(streams);
+  warm_up(streams);
+  const FakeKokkos kokkos({[](std::uint32_t) { gpu::fence(); }});
+  Launcher launcher(kokkos, streams);
+  const double start = now();
+  launches(launcher);
+  launcher.fence();
+  std::printf("seconds %.9f\n", now() - start);
+  kokkos.finalize();
+}
+
+void run(const std::vector<std::string>& words) {
+  if (words == std::vector<std::string>{"probe"}) return void(std::puts(gpu::open(1).c_str()));
+  const auto number = [&](std::size_t place) -> std::size_t {
+    return words.size() == 3 ? kokkos_overlays::detail::parse_whole(words[place]).value_or(0) : 0;
+  };
+  const std::map<std::string, void (*)(Launcher&)> rounds{
+      {"long", long_kernels}, {"short", short_kernels}, {"overlap", overlap}};
+  if (number(1) == 0 || number(2) == 0 || (words[0] != "cg" && rounds.count(words[0]) == 0)) {
+    throw std::runtime_error(
+        "usage: gpu_workload long|short|overlap STREAMS ROUNDS | cg UNKNOWNS ITERATIONS | probe");
+  }
+  if (words[0] == "cg") {
+    return time_launches(1,
+                         [&](Launcher& launcher) { imitate_cg(launcher, number(1), number(2)); });
+  }
+  time_launches(number(1), [&](Launcher& launcher) {
+    for (std::size_t left = number(2); left > 0; --left) rounds.at(words[0])(launcher);
+  });
+}
+
+}  // namespace
+}  // namespace ko_test
+
+int main(int argc, char** argv) {
+  try {
+    ko_test::run({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+  }
+}
