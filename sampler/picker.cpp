@@ -70,6 +70,14 @@ void Thread::adopt() {
   sites.adopt();
 }
 
+std::uint64_t Picker::picks() {
+  std::uint64_t sum = 0;
+  for (detail::ThreadState* state = detail::first_thread(); state != nullptr; state = state->next) {
+    sum += thread_of(*state).picks;
+  }
+  return sum;
+}
+
 void Picker::draw_for_thread(Thread& thread, std::uint64_t after) const {
   if (plan_.picks_by_kernel()) {
     thread.next_pick = never;
@@ -116,10 +124,12 @@ std::optional<double> Picker::begin(const BeginKernel& event, callback_chainer& 
 
   OpenPick pick;
   pick.needs_fence = plan_.fence && !detail::is_synchronous(site.backend) && owner().has_fence();
-  if (pick.needs_fence && owner().host_kernel_open()) return std::nullopt;  // It stays due.
-
   const double entered = clock_.now();
   const std::optional<Budget::Purse> purse = purse_for(site, entered);
+  if (purse && pick.needs_fence && !next.fence(event.device)) return entered;  // It stays due.
+  pick.start = pick.needs_fence ? clock_.now() : entered;
+  pick.waited = pick.start - entered;
+  pick.activity = detail::current_event(next).activity;
   pick.site = &site;
   pick.device = event.device;
   pick.launch = site.launches;
@@ -140,18 +150,12 @@ std::optional<double> Picker::begin(const BeginKernel& event, callback_chainer& 
   site.passed_over -= static_cast<float>(inherited);
   pick.weight += inherited;
   pick.purse = *purse;
-  start_pick(event, next, thread, pick, entered);
+  start_pick(event, next, thread, pick);
   return std::nullopt;
 }
 
 void Picker::start_pick(const BeginKernel& event, callback_chainer& next, Thread& thread,
-                        OpenPick pick, double entered) {
-  double fenced = entered;
-  if (pick.needs_fence) {
-    pick.activity = owner().activity_elsewhere();
-    pick.spoilt = !next.fence(event.device);
-    fenced = clock_.now();
-  }
+                        OpenPick pick) const {
   if (plan_.regions == Regions::sampled) {
     // Before the pushes, so that the one fence carries the kernel's device.
     if (plan_.fence) detail::fence_for_tools(next, detail::callback_of(event), event.device);
@@ -162,7 +166,7 @@ void Picker::start_pick(const BeginKernel& event, callback_chainer& next, Thread
     }
   }
   forward(next, event);
-  picks_.fetch_add(1, std::memory_order_relaxed);
+  thread.picks = thread.picks + 1;
   pick.id = *event.id;
 
   const Busy busy;
@@ -171,8 +175,7 @@ void Picker::start_pick(const BeginKernel& event, callback_chainer& next, Thread
   if (open.size() == most_open_picks) open.erase(open.begin());
   OpenPick& stored = open.emplace_back(pick);
   stored.start = clock_.now();
-  stored.waited = fenced - entered;
-  stored.worked = stored.start - fenced;
+  stored.worked = stored.start - pick.start;
 }
 
 double Picker::end(const EndKernel& event, callback_chainer& next, Thread& thread) {
@@ -184,16 +187,18 @@ double Picker::end(const EndKernel& event, callback_chainer& next, Thread& threa
     return returned;
   }
   double finished = returned;
+  bool usable = true;
   if (pick->needs_fence) {
     const bool fenced = next.fence(pick->device);
     finished = clock_.now();
-    pick->spoilt = pick->spoilt || !fenced || owner().activity_elsewhere() != pick->activity;
+    usable = fenced && detail::current_event(next).activity == pick->activity &&
+             owner().activity_elsewhere() == pick->activity;
   }
   forward(next, event);
   for (std::size_t i = 0; i < pick->regions_pushed; ++i) next.unfenced(PopRegion{});
   if (pick->site == nullptr) return finished;
 
-  record(thread, *pick, pick->spoilt ? std::nullopt : std::optional(finished - pick->start));
+  record(thread, *pick, usable ? std::optional(finished - pick->start) : std::nullopt);
   const double now = clock_.now();
   pick->waited += finished - returned;
   pick->worked += now - finished + unseen_cost;

@@ -1,7 +1,6 @@
 // A launch that is due: whether to pick it after all, how to time it, and when the next is due.
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -33,7 +32,7 @@ struct OpenPick {
   double weight = 1;
   Budget::Purse purse = Budget::Purse::earnings;
   bool needs_fence = false;
-  bool spoilt = false;
+
   std::uint64_t activity = 0;  ///< Of the other threads, at its start.
   std::size_t regions_shown =
       0;  ///< How deep the tool's regions were before, with REGIONS=sampled,
@@ -52,6 +51,7 @@ struct Thread {
 
   std::uint64_t next_pick = 0;  ///< In the modes that pick by thread; 0 until drawn.
   std::uint64_t generation = 0;
+  detail::Relaxed<std::uint64_t> picks;
   std::vector<OpenPick> open_picks;  ///< Under `sites.mutex()`.
   WaitWatch watch;
   KernelSite* watched_site = nullptr;
@@ -77,15 +77,16 @@ class Picker {
   /// The program waits for the device, or ends.
   void settle(Thread& thread);
 
-  std::uint64_t picks() const { return picks_.load(); }
+  /// Of all threads.
+  static std::uint64_t picks();
 
  private:
   bool is_due(Thread& thread, KernelSite& site) const;
   std::optional<Budget::Purse> purse_for(const KernelSite& site, double now) const;
   void draw_for_thread(Thread& thread, std::uint64_t after) const;
   void draw_for_kernel(KernelSite& site, double now) const;
-  void start_pick(const BeginKernel& event, callback_chainer& next, Thread& thread, OpenPick pick,
-                  double entered);
+  void start_pick(const BeginKernel& event, callback_chainer& next, Thread& thread,
+                  OpenPick pick) const;
   void record(Thread& thread, const OpenPick& pick, std::optional<double> seconds);
   void account(Thread& thread, const OpenPick& pick, double now);
   void lose(Thread& thread, double seconds);
@@ -98,7 +99,6 @@ class Picker {
   const Plan& plan_;
   const Clock& clock_;
   Budget& budget_;
-  std::atomic<std::uint64_t> picks_{0};
 };
 
 }  // namespace kokkos_overlays::sampler

@@ -35,26 +35,44 @@ class Sampler {
     if (*settings_.their_verbose > 0) detail::inform("sampler: " + plan_.describe());
   }
 
-  [[gnu::always_inline]] void on(const BeginKernel& event, callback_chainer& next, Thread& thread) {
-    KernelSite& site = thread.sites.kernel(event, catalog_);
-    const std::uint64_t launch = site.launches + 1;
-    site.launches = launch;
-    if (KO_DETAIL_UNLIKELY(++thread.launches >= thread.due || launch >= site.block.pick)) {
-      consider(event, next, thread, site);
-    }
-    detail::name_kernel(next, site.name);
+  [[gnu::always_inline]] static const char* skip(const BeginKernel& event, Thread& thread) {
+    if (KO_DETAIL_UNLIKELY(thread.launches + 1 >= thread.due)) return nullptr;
+    KernelSite* site = thread.sites.expected_kernel(event);
+    if (KO_DETAIL_UNLIKELY(site == nullptr || site->launches + 1 >= site->block.pick))
+      return nullptr;
+    thread.sites.count(*site);
+    ++thread.launches;
+    return site->name;
   }
 
-  [[gnu::noinline]] void on(EndKernel event, callback_chainer& next, Thread& thread) {
+  [[gnu::always_inline]] bool skip(const PushRegion& event, Thread& thread) const {
+    return !forwards_regions_ && thread.sites.push_expected(event.name);
+  }
+
+  [[gnu::always_inline]] bool skip(const PopRegion&, Thread& thread) const {
+    if (!forwards_regions_) thread.sites.pop();
+    return !forwards_regions_;
+  }
+
+  void on(const BeginKernel& event, callback_chainer& next, Thread& thread) {
+    KernelSite& site = thread.sites.count_kernel(event, catalog_);
+    detail::name_kernel(next, site.name);
+    if (++thread.launches < thread.due && site.launches < site.block.pick) return;
+    if (const std::optional<double> now = picker_->begin(event, next, thread, site)) {
+      flush_if_due(*now);
+    }
+  }
+
+  void on(const EndKernel& event, callback_chainer& next, Thread& thread) {
     flush_if_due(picker_->end(event, next, thread));
   }
 
-  [[gnu::always_inline]] void on(const PushRegion& event, callback_chainer& next, Thread& thread) {
+  void on(const PushRegion& event, callback_chainer& next, Thread& thread) {
     thread.sites.push(event.name, catalog_);
     if (forwards_regions_) forward_region(event, next, thread);
   }
 
-  [[gnu::always_inline]] void on(const PopRegion& event, callback_chainer& next, Thread& thread) {
+  void on(const PopRegion& event, callback_chainer& next, Thread& thread) {
     thread.sites.pop();
     if (forwards_regions_) forward_region(event, next, thread);
   }
@@ -83,13 +101,6 @@ class Sampler {
  private:
   static bool over_tool() { return (chain().traits_behind() & Traits::observes) != 0; }
 
-  [[gnu::noinline]] void consider(BeginKernel event, callback_chainer& next, Thread& thread,
-                                  KernelSite& site) {
-    if (const std::optional<double> now = picker_->begin(event, next, thread, site)) {
-      flush_if_due(*now);
-    }
-  }
-
   /// A region's or a deep copy's begin or end.
   template <class Event>
   void forward_boundary(const Event& event, callback_chainer& next) {
@@ -101,7 +112,7 @@ class Sampler {
 
   /// Times a few, to tell the user what the tool's regions cost.
   template <class Event>
-  [[gnu::noinline]] void forward_region(Event event, callback_chainer& next, Thread& thread) {
+  void forward_region(const Event& event, callback_chainer& next, Thread& thread) {
     constexpr std::uint32_t one_in = 251;  // A prime, which no loop is likely to fall in step with.
     if (++thread.region_events % one_in != 0) return forward_boundary(event, next);
     const double before = clock_.now();
@@ -153,7 +164,7 @@ class Sampler {
   std::optional<ToolShare> tool_share() const {
     if (!over_tool()) return std::nullopt;
     const detail::Upstream& list = *chain().upstream;
-    return ToolShare{picker_->picks(), (chain().traits_behind() & Traits::filters) != 0,
+    return ToolShare{Picker::picks(), (chain().traits_behind() & Traits::filters) != 0,
                      std::any_of(list.entries + list.position, list.entries + chain().end(),
                                  [](auto entry) { return detail::contains(entry, "time_stack"); }),
                      static_cast<double>(region_nanoseconds_.load()) * 1e-9};

@@ -59,6 +59,14 @@ KernelSite& Sites::find_kernel(std::uint64_t context, const char* name, Catalog&
   return static_cast<KernelSite&>(*site);
 }
 
+KernelSite& Sites::count_kernel(const BeginKernel& event, Catalog& catalog) {
+  const std::uint64_t context = context_ | tag_of(event);
+  auto* expected = static_cast<KernelSite*>(cache_.confirm(context, event.name));
+  KernelSite& site = expected != nullptr ? *expected : find_kernel(context, event.name, catalog);
+  site.launches = site.launches + 1;
+  return site;
+}
+
 RegionSite& Sites::add_region(const char* name, Catalog& catalog) {
   const Busy busy;
   const Path& parent = current_path(catalog);
@@ -83,6 +91,11 @@ RegionSite& Sites::find_region(const char* name, Catalog& catalog) {
   if (!site.exact) inexact_names_[depth_] = name;
   cache_.learn(site);
   return site;
+}
+
+void Sites::push(const char* name, Catalog& catalog) {
+  if (depth_ >= deepest_path) return push_too_deep(name);
+  if (!push_expected(name)) enter(find_region(name, catalog));
 }
 
 void Sites::push_too_deep(const char* name) {

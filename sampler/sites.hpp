@@ -51,19 +51,25 @@ class Sites {
     context_ = 0;
   }
 
-  [[gnu::always_inline]] KernelSite& kernel(const BeginKernel& event, Catalog& catalog) {
-    const std::uint64_t context = context_ | tag_of(event);
-    detail::Site* site = cache_.confirm(context, event.name);
-    if (KO_DETAIL_LIKELY(site != nullptr)) return static_cast<KernelSite&>(*site);
-    return find_kernel(context, event.name, catalog);
+  /// The launch's site if it is the expected one; `count` must then follow, or `count_kernel`.
+  [[gnu::always_inline]] KernelSite* expected_kernel(const BeginKernel& event) const {
+    return static_cast<KernelSite*>(cache_.peek(context_ | tag_of(event), event.name));
   }
+  [[gnu::always_inline]] void count(KernelSite& expected) {
+    cache_.advance(expected);
+    expected.launches = expected.launches + 1;
+  }
+  /// Counts any launch.
+  KernelSite& count_kernel(const BeginKernel& event, Catalog& catalog);
 
-  [[gnu::always_inline]] void push(const char* name, Catalog& catalog) {
-    if (KO_DETAIL_UNLIKELY(depth_ >= deepest_path)) return push_too_deep(name);
-    detail::Site* site = cache_.confirm(context_, name);
-    enter(KO_DETAIL_LIKELY(site != nullptr) ? static_cast<RegionSite&>(*site)
-                                            : find_region(name, catalog));
+  /// Pushes the region if it is the expected one.
+  [[gnu::always_inline]] bool push_expected(const char* name) {
+    if (KO_DETAIL_UNLIKELY(depth_ >= deepest_path)) return false;
+    const detail::Site* site = cache_.confirm(context_, name);
+    if (site != nullptr) enter(static_cast<const RegionSite&>(*site));
+    return site != nullptr;
   }
+  void push(const char* name, Catalog& catalog);
 
   [[gnu::always_inline]] void pop() {
     if (KO_DETAIL_UNLIKELY(depth_ - 1 >= deepest_path)) {

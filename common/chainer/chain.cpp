@@ -49,8 +49,6 @@ std::uint32_t Branch::traits() const {
 
 void Branch::mute(CallbackSet callbacks) { library.exported &= ~callbacks; }
 
-bool Chain::owns_fence() const { return upstream->owner == &own_services; }
-
 std::uint32_t Chain::end() const {
   return branches.empty() ? upstream->position + 1 : branches.back().end;
 }
@@ -75,11 +73,6 @@ std::uint32_t Chain::traits_behind() const {
 
 bool Chain::lists_foreign_sampler() const {
   return std::any_of(upstream->entries, upstream->entries + upstream->count, is_foreign_sampler);
-}
-
-Chain& chain() {
-  static auto* instance = new Chain;
-  return *instance;
 }
 
 void load_branches() {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "chainer/fence_owner.hpp"
 #include "chainer/loader.hpp"
 #include "kokkos_overlays/detail/chainer.hpp"
 
@@ -31,7 +32,7 @@ struct Chain {
   bool help_only = false;  ///< The run ends after --kokkos-tools-help, and must write no file.
 
   const Owner& owner() const { return *upstream->owner; }
-  bool owns_fence() const;
+  bool owns_fence() const { return upstream->owner == &own_services; }
   /// The first entry that neither this overlay nor those behind it loaded.
   std::uint32_t end() const;
   /// What some next library exports.
@@ -43,7 +44,10 @@ struct Chain {
   bool lists_foreign_sampler() const;
 };
 
-Chain& chain();
+inline Chain& chain() {
+  static auto* instance = new Chain;
+  return *instance;
+}
 
 /// Loads the next entry, or for a tee all the rest, which load theirs in turn.
 void load_branches();

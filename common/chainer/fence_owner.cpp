@@ -31,41 +31,37 @@ bool has_fence() {
   return false;
 }
 
-bool in_host_kernel(const ThreadState& thread) {
-  return (thread.running.id.load(std::memory_order_acquire) & id_on_host) != 0;
-}
+struct Survey {
+  bool host_kernel = false;
+  bool host_kernel_elsewhere = false;
+  std::uint64_t activity_elsewhere = 0;
+};
 
-/// Slots first: a span on its way to the table is counted there before it leaves its slot.
-bool host_kernel_open() {
-  for (const ThreadState* thread = first_thread(); thread != nullptr; thread = thread->next) {
-    if (in_host_kernel(*thread)) return true;
-  }
-  return RunningKernels::instance().holds_host_span();
-}
-
-bool host_kernel_open_elsewhere() {
+/// One look at each thread, since each look takes that thread's busiest cache line from it.
+Survey survey() {
+  Survey result;
   const ThreadState* self = &this_thread();
   for (const ThreadState* thread = first_thread(); thread != nullptr; thread = thread->next) {
-    if (thread != self && in_host_kernel(*thread)) return true;
-  }
-  return false;
-}
-
-std::uint64_t activity_elsewhere() {
-  const ThreadState* self = &this_thread();
-  std::uint64_t steps = 0;
-  for (const ThreadState* thread = first_thread(); thread != nullptr; thread = thread->next) {
+    const std::uint64_t running = thread->running.id.load(std::memory_order_acquire);
+    const bool on_host = (running & id_on_host) != 0;
+    result.host_kernel = result.host_kernel || on_host;
     if (thread == self) continue;
+    result.host_kernel_elsewhere = result.host_kernel_elsewhere || on_host;
     const std::uint64_t serial = thread->last_kernel_id % (std::uint64_t{1} << id_thread_shift);
-    steps += serial - (thread->running.occupied() ? 1 : 0);
+    result.activity_elsewhere += serial - (running != id_vacant ? 1 : 0);
   }
-  return steps;
+  // After the slots: a span on its way to the table is counted there before it leaves its slot.
+  result.host_kernel = result.host_kernel || RunningKernels::instance().holds_host_span();
+  return result;
 }
 
 bool fence(std::uint32_t device) {
   EventState& event = this_thread().event;
   if (event.fence == FenceState::fenced) return true;
-  if (phase.load() != Phase::running || !has_fence() || host_kernel_open()) return false;
+  if (phase.load() != Phase::running || !has_fence()) return false;
+  const Survey threads = survey();
+  if (threads.host_kernel) return false;
+  event.activity = threads.activity_elsewhere;
   // From Kokkos 3.5 on, the action comes back to us with fence events, which nobody should see.
   static constexpr CallbackTable nobody{};
   const Divert divert(event, &nobody);
@@ -89,9 +85,9 @@ std::string name_of(const Running& kernel) {
 const Owner own_services{[] { return &this_thread().event; },
                          fence,
                          has_fence,
-                         host_kernel_open,
-                         host_kernel_open_elsewhere,
-                         activity_elsewhere};
+                         [] { return survey().host_kernel; },
+                         [] { return survey().host_kernel_elsewhere; },
+                         [] { return survey().activity_elsewhere; }};
 
 void take_fence_action(const ProvideToolActions& event) { fence_action = event.actions.fence; }
 

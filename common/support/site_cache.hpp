@@ -33,14 +33,21 @@ class SiteCache {
   /// The site that came here last time.
   Site& guess() const { return *guesses_[history_]; }
 
-  /// The guess, if it is right. Otherwise the caller finds or adds the site, and calls `learn`.
-  [[gnu::always_inline]] Site* confirm(std::uint64_t context, const char* name) {
+  /// The guess, if it is right. Nothing changes until the caller calls `advance`.
+  [[gnu::always_inline]] Site* peek(std::uint64_t context, const char* name) const {
     Site& site = guess();
-    if (KO_DETAIL_UNLIKELY(site.context != context || std::strcmp(site.name, name) != 0)) {
-      return nullptr;
-    }
-    advance(site);
-    return &site;
+    const bool right = site.context == context && std::strcmp(site.name, name) == 0;
+    return KO_DETAIL_LIKELY(right) ? &site : nullptr;
+  }
+
+  /// Two bits a step, so about the last five sites choose the guess.
+  void advance(const Site& site) { history_ = ((history_ << 2U) ^ site.hash) % guess_count; }
+
+  /// Peeks and advances. After a wrong guess the caller finds or adds the site, and calls `learn`.
+  [[gnu::always_inline]] Site* confirm(std::uint64_t context, const char* name) {
+    Site* site = peek(context, name);
+    if (site != nullptr) advance(*site);
+    return site;
   }
 
   void learn(Site& site) {
@@ -81,9 +88,6 @@ class SiteCache {
         (std::hash<std::string_view>()(name) + context) * 0x9e3779b97f4a7c15U;
     return static_cast<std::uint32_t>(mixed >> 32U);
   }
-
-  /// Two bits a step, so about the last five sites choose the guess.
-  void advance(const Site& site) { history_ = ((history_ << 2U) ^ site.hash) % guess_count; }
 
   void place(Site& site) {
     std::size_t i = site.hash;

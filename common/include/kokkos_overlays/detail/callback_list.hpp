@@ -72,10 +72,12 @@
 #define KO_DETAIL_P1_
 #define KO_DETAIL_P2_
 
-// `a, b,`
-#define KO_DETAIL_NAMES(pairs) KO_DETAIL_WALK(KO_DETAIL_N1 pairs)
-#define KO_DETAIL_N1(type, field) field, KO_DETAIL_N2
-#define KO_DETAIL_N2(type, field) field, KO_DETAIL_N1
+// `a, b`
+#define KO_DETAIL_NAMES(pairs) KO_DETAIL_WALK(KO_DETAIL_N0 pairs)
+#define KO_DETAIL_N0(type, field) field KO_DETAIL_N1
+#define KO_DETAIL_N1(type, field) , field KO_DETAIL_N2
+#define KO_DETAIL_N2(type, field) , field KO_DETAIL_N1
+#define KO_DETAIL_N0_
 #define KO_DETAIL_N1_
 #define KO_DETAIL_N2_
 

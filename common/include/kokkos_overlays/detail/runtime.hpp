@@ -74,6 +74,20 @@ inline constexpr bool
     handles<std::void_t<decltype(std::declval<Overlay&>().on(std::declval<Arguments>()...))>,
             Overlay, Arguments...> = true;
 
+/// An overlay may have shortcuts for the events that it mostly drops, at a few nanoseconds each:
+///
+///     const char* skip(const BeginKernel&, PerThread&)   // the kernel's lasting name, or null
+///     bool skip(const PushRegion&, PerThread&)           // and the same for PopRegion
+///
+/// One that succeeds has done all that the event needs. One that fails has changed nothing, and
+/// `on` follows. They may not throw, lock or set errno, and they also run after finalize.
+template <class Void, class Overlay, class... Arguments>
+inline constexpr bool skips = false;
+template <class Overlay, class... Arguments>
+inline constexpr bool
+    skips<std::void_t<decltype(std::declval<Overlay&>().skip(std::declval<Arguments>()...))>,
+          Overlay, Arguments...> = true;
+
 class KeepErrno {
  public:
   explicit KeepErrno(int* location) : location_(location), value_(*location) {}
@@ -85,6 +99,9 @@ class KeepErrno {
   int* location_;
   int value_;
 };
+
+template <KernelKind kind>
+using KindConstant = std::integral_constant<KernelKind, kind>;
 
 template <class Overlay>
 class Runtime {
@@ -103,8 +120,52 @@ class Runtime {
             [](ThreadState& thread) { local(thread).adopt(); }};
   }
 
-  template <class Event>
-  [[gnu::always_inline]] static void enter(const Event& event) {
+  /// Takes the event's fields one by one, so that they stay in registers for the general way.
+  template <class Event, class... Fields>
+  [[gnu::always_inline]] static void enter(Fields... fields) {
+    if constexpr (std::is_same_v<Event, EndKernel> || skips<void, Overlay, Event, PerThread&>) {
+      ThreadState* thread = cached_thread();
+      if (KO_DETAIL_LIKELY(thread != nullptr && take_shortcut(*thread, Event{fields...}))) return;
+    }
+    enter_generally<Event>(fields...);
+  }
+
+ private:
+  struct Thread : ThreadState {
+    PerThread local;
+  };
+
+  static Overlay& overlay() { return *std::launder(reinterpret_cast<Overlay*>(storage_)); }
+
+  [[gnu::always_inline]] static bool take_shortcut(ThreadState& thread, const BeginKernel& event) {
+    if (KO_DETAIL_UNLIKELY(thread.event.divert != nullptr || thread.running.occupied() ||
+                           event.name == nullptr || event.id == nullptr)) {
+      return false;
+    }
+    const char* lasting_name = overlay().skip(event, local(thread));
+    if (KO_DETAIL_UNLIKELY(lasting_name == nullptr)) return false;
+    const std::uint64_t id = *event.id = thread.new_kernel_id(event.device);
+    thread.running.payload.name = lasting_name;
+    thread.running.occupy(id);
+    return true;
+  }
+
+  [[gnu::always_inline]] static bool take_shortcut(ThreadState& thread, const EndKernel& event) {
+    return (event.id & id_forwarded) == 0 && thread.running.vacate(event.id);
+  }
+
+  [[gnu::always_inline]] static bool take_shortcut(ThreadState& thread, const PushRegion& event) {
+    return thread.event.divert == nullptr && event.name != nullptr &&
+           overlay().skip(event, local(thread));
+  }
+
+  [[gnu::always_inline]] static bool take_shortcut(ThreadState& thread, const PopRegion& event) {
+    return thread.event.divert == nullptr && overlay().skip(event, local(thread));
+  }
+
+  template <class Event, class... Fields>
+  [[gnu::noinline]] static void enter_generally(Fields... fields) {
+    const Event event{fields...};
     constexpr bool is_init = std::is_same_v<Event, Init>;
     if constexpr (std::is_same_v<Event, RequestToolSettings>) {
       if (event.settings != nullptr) event.settings->requires_global_fencing = false;
@@ -125,26 +186,20 @@ class Runtime {
     }
   }
 
- private:
-  struct Thread : ThreadState {
-    PerThread local;
-  };
-
   template <class Event>
-  [[gnu::always_inline]] static void handle(ThreadState& thread, const Event& event) {
-    [[maybe_unused]] Overlay& overlay = *std::launder(reinterpret_cast<Overlay*>(storage_));
+  static void handle(ThreadState& thread, const Event& event) {
     callback_chainer& next = thread;
     if constexpr (handles<void, Overlay, const Event&, callback_chainer&, PerThread&>) {
-      overlay.on(event, next, local(thread));
+      overlay().on(event, next, local(thread));
     } else if constexpr (handles<void, Overlay, const Event&, callback_chainer&>) {
-      overlay.on(event, next);
+      overlay().on(event, next);
     } else {
       next(event);
     }
   }
 
   template <class Event>
-  [[gnu::always_inline]] static void receive(ThreadState& thread, const Event& event) {
+  static void receive(ThreadState& thread, const Event& event) {
     if constexpr (std::is_same_v<Event, ProvideToolActions>) take_fence_action(event);
     if constexpr (std::is_same_v<Event, PrintHelp>) print_help();
     handle(thread, event);
@@ -161,13 +216,13 @@ class Runtime {
     if (stop()) handle(thread, event);
   }
 
-  [[gnu::always_inline]] static void receive(ThreadState& thread, const PushRegion& event) {
+  static void receive(ThreadState& thread, const PushRegion& event) {
     handle(thread, PushRegion{event.name != nullptr ? event.name : ""});
   }
 
   /// The kernel counts as running only after the overlay has seen its begin, and no longer when
   /// the overlay sees its end: both may be fenced.
-  [[gnu::always_inline]] static void receive(ThreadState& thread, const BeginKernel& event) {
+  static void receive(ThreadState& thread, const BeginKernel& event) {
     const char* name = event.name != nullptr ? event.name : "";
     std::uint64_t unwanted = 0;
     std::uint64_t* id = event.id != nullptr ? event.id : &unwanted;
@@ -186,7 +241,7 @@ class Runtime {
     thread.running.occupy(own_id);
   }
 
-  [[gnu::always_inline]] static void receive(ThreadState& thread, const EndKernel& event) {
+  static void receive(ThreadState& thread, const EndKernel& event) {
     const bool known = thread.running.vacate(event.id) || close_running_elsewhere(event.id);
     if (known && (event.id & id_forwarded) == 0) return;
     handle(thread, event);
@@ -202,16 +257,16 @@ class Runtime {
 
 #define KO_DETAIL_EXPORT_EVENT(Event, symbol, pairs)                    \
   KO_DETAIL_EXPORT void kokkosp_##symbol(KO_DETAIL_PARAMETERS(pairs)) { \
-    ThisRuntime::enter(Event{KO_DETAIL_NAMES(pairs)});                  \
+    ThisRuntime::enter<Event>(KO_DETAIL_NAMES(pairs));                  \
   }
 
-#define KO_DETAIL_EXPORT_KERNEL(kind, text)                                          \
-  KO_DETAIL_EXPORT void kokkosp_begin_##kind(const char* name, std::uint32_t device, \
-                                             std::uint64_t* id) {                    \
-    ThisRuntime::enter(BeginKernel{KernelKind::kind, name, device, id});             \
-  }                                                                                  \
-  KO_DETAIL_EXPORT void kokkosp_end_##kind(std::uint64_t id) {                       \
-    ThisRuntime::enter(EndKernel{KernelKind::kind, id});                             \
+#define KO_DETAIL_EXPORT_KERNEL(kind, text)                                              \
+  KO_DETAIL_EXPORT void kokkosp_begin_##kind(const char* name, std::uint32_t device,     \
+                                             std::uint64_t* id) {                        \
+    ThisRuntime::enter<BeginKernel>(KindConstant<KernelKind::kind>(), name, device, id); \
+  }                                                                                      \
+  KO_DETAIL_EXPORT void kokkosp_end_##kind(std::uint64_t id) {                           \
+    ThisRuntime::enter<EndKernel>(KindConstant<KernelKind::kind>(), id);                 \
   }
 
 #define KO_DETAIL_DEFINE_PLUGIN(Overlay, name)                                        \

@@ -19,7 +19,7 @@ inline constexpr std::uint64_t id_on_host = 2;
 inline constexpr std::uint64_t id_step = 4;
 inline constexpr unsigned id_thread_shift = 46;
 /// An empty slot. Not 0, which is the likeliest id of an end that has no begin.
-inline constexpr std::uint64_t id_vacant = 0x1a5a5a5a5a58;
+inline constexpr std::uint64_t id_vacant = 0x5a5a5a58;
 
 inline constexpr std::size_t max_branches = 16;
 

@@ -67,16 +67,23 @@ struct ThreadCacheEntry {
 [[gnu::visibility("hidden")]] extern std::array<ThreadCacheEntry, 1024> thread_cache;
 
 inline ThreadCacheEntry& thread_cache_entry(std::uintptr_t identity) {
-  return thread_cache[(std::uint64_t{identity} * 0x9e3779b97f4a7c15U) >> 54U];
+  return thread_cache[(static_cast<std::uint32_t>(identity >> 6U) * 0x9e3779b1U) >> 22U];
 }
 
 ThreadState& find_thread();
 
-inline ThreadState& this_thread() {
+/// Null for a thread's first event, and for a thread whose entry another has taken.
+inline ThreadState* cached_thread() {
   const std::uintptr_t self = thread_identity();
   const ThreadCacheEntry& entry = thread_cache_entry(self);
-  if (KO_DETAIL_LIKELY(entry.identity.load(std::memory_order_relaxed) == self)) return *entry.state;
-  return find_thread();
+  if (KO_DETAIL_UNLIKELY(entry.identity.load(std::memory_order_relaxed) != self)) return nullptr;
+  if (entry.state == nullptr) __builtin_unreachable();
+  return entry.state;
+}
+
+inline ThreadState& this_thread() {
+  ThreadState* state = cached_thread();
+  return KO_DETAIL_LIKELY(state != nullptr) ? *state : find_thread();
 }
 
 }  // namespace kokkos_overlays::detail
