@@ -4,6 +4,8 @@
 # Debian's CMake package is broken, and a plain find_package(Kokkos) picks it even when Kokkos_ROOT
 # points elsewhere. So the search is kept to the named place, and Debian's files are found by hand.
 
+include(LeftOut)
+
 foreach(variable Kokkos_DIR Kokkos_ROOT)
   if(NOT ${variable} AND DEFINED ENV{${variable}})
     set(${variable} "$ENV{${variable}}")
@@ -14,6 +16,12 @@ if(Kokkos_DIR OR Kokkos_ROOT)
   find_package(Kokkos REQUIRED CONFIG NO_DEFAULT_PATH PATHS ${Kokkos_DIR} ${Kokkos_ROOT})
   add_library(ko_kokkos INTERFACE)
   target_link_libraries(ko_kokkos INTERFACE Kokkos::kokkos)
+  # A CUDA Kokkos puts a launcher of its own before each command, to swap the compiler for nvcc.
+  # With ccache in between it does not see the compiler.
+  get_property(kokkos_launcher GLOBAL PROPERTY RULE_LAUNCH_COMPILE)
+  if(kokkos_launcher MATCHES kokkos_launch_compiler)
+    set(CMAKE_CXX_COMPILER_LAUNCHER "")
+  endif()
   return()
 endif()
 

@@ -1,8 +1,6 @@
 # Finds what is installed. Nothing is downloaded; a target whose dependency is missing is left out.
 
-function(ko_left_out what dependency package)
-  message(STATUS "Leaving out ${what}: ${dependency} not found (package: ${package})")
-endfunction()
+include(LeftOut)
 
 find_package(Threads REQUIRED)
 
