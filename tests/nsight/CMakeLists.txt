@@ -10,4 +10,7 @@ ko_add_test_tool(stand_in_driver stand_in_driver.cpp)
 target_include_directories(stand_in_driver SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_options(stand_in_driver PRIVATE "LINKER:-soname,libcuda.so.1")
 
-ko_add_test(nsight SOURCES test_capture.cpp test_ranges.cpp LIBRARIES ko_test_host)
+ko_add_test(nsight SOURCES test_capture.cpp test_nsys.cpp test_ranges.cpp LIBRARIES ko_test_host)
+if(TARGET cg)
+  add_dependencies(test_nsight cg)
+endif()
