@@ -1,4 +1,6 @@
 // How the time and memory of `kokkos-overlay report` grow with the number of ranks.
+#include <sys/resource.h>
+
 #include <cstdio>
 #include <exception>
 #include <random>
@@ -44,6 +46,14 @@ profile::Profile rank_profile(std::uint64_t rank, std::uint64_t ranks) {
   return made;
 }
 
+/// Unlike wall time, this does not grow when other programs want the cores.
+double processor_seconds_of_children() {
+  rusage usage{};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  return static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+         static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+}
+
 /// Prints one line, and returns whether it is within the limits.
 bool measure(std::uint64_t ranks) {
   const ko_test::Scratch run;
@@ -55,14 +65,16 @@ bool measure(std::uint64_t ranks) {
     ko_test::write_file(run / ("rank-" + std::to_string(rank) + ".json"), json);
     megabytes += static_cast<double>(json.size()) / 1e6;
   }
+  const double spent_before = processor_seconds_of_children();
   const ko_test::Outcome merge = ko_test::run_program(
       {ko_test::in_build("bin/kokkos-overlay"), "report", run.path(), "-o", result / "all.json"});
+  const double spent = processor_seconds_of_children() - spent_before;
   if (merge.status != 0) throw std::runtime_error("the merge failed: " + merge.err);
   if (profile::read(result / "all.json").kernels.at(0).launches != ranks * launches_per_row) {
     throw std::runtime_error("the merge lost launches");
   }
-  std::printf("%8llu %10.0f %9.2f %12.2f %9.1f\n", static_cast<unsigned long long>(ranks),
-              megabytes, merge.seconds, 1e3 * merge.seconds / static_cast<double>(ranks),
+  std::printf("%8llu %10.0f %9.2f %16.2f %9.1f\n", static_cast<unsigned long long>(ranks),
+              megabytes, merge.seconds, 1e3 * spent / static_cast<double>(ranks),
               merge.peak_megabytes);
   std::fflush(stdout);
   return merge.seconds < most_seconds && merge.peak_megabytes < most_megabytes;
@@ -73,7 +85,7 @@ bool measure(std::uint64_t ranks) {
 int main() {
   try {
     std::printf("Merging rank files of %d rows each\n", static_cast<int>(rows_per_rank));
-    std::printf("%8s %10s %9s %12s %9s\n", "files", "input MB", "seconds", "ms per file",
+    std::printf("%8s %10s %9s %16s %9s\n", "files", "input MB", "seconds", "CPU ms per file",
                 "peak MB");
     bool within = true;
     for (const std::uint64_t ranks : {1000, 2500, 10000}) within = measure(ranks) && within;

@@ -188,7 +188,7 @@ class Builder {  // NOLINT(bugprone-exception-escape): json's own members
   bool end_object() {
     if (place_ == Place::row && depth_ == row_depth) {
       blame_row(row_.fault());
-      header_.object().kernels.push_back(std::move(row_.object()));
+      if (row_fault_.empty()) header_.object().kernels.push_back(std::move(row_.object()));
       place_ = Place::kernels;
     }
     --depth_;
@@ -205,14 +205,14 @@ class Builder {  // NOLINT(bugprone-exception-escape): json's own members
     return true;
   }
 
-  [[noreturn]] bool parse_error(std::size_t position, const std::string& token,
+  [[noreturn]] bool parse_error(std::size_t position, const std::string& /*token*/,
                                 const json::exception& /*error*/) const {
     if (position > text_.size()) throw BadProfile("it is cut off before the end of its JSON");
-    const std::string_view before = text_.substr(0, position);
-    constexpr std::size_t shown = 30;
-    throw BadProfile("it is not valid JSON, at line " +
-                     std::to_string(1 + std::count(before.begin(), before.end(), '\n')) + " near " +
-                     detail::quote(token.substr(token.size() - std::min(token.size(), shown))));
+    const std::string_view read = text_.substr(0, position);
+    const std::size_t line_start = read.substr(0, position - 1).rfind('\n') + 1;
+    const auto line = 1 + std::count(read.begin(), read.begin() + line_start, '\n');
+    throw BadProfile("it is not valid JSON, at line " + std::to_string(line) + ", column " +
+                     std::to_string(position - line_start));
   }
 
   Profile finish() {

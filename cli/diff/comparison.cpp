@@ -145,7 +145,9 @@ struct Method {
 bool sides_pick_differently(const Sides& sides) {
   const profile::Profile& before = sides.before.front().header;
   const profile::Profile& after = sides.after.front().header;
-  const auto picks_are_fixed = [](const profile::Profile& header) { return header.rate > 1U; };
+  const auto picks_are_fixed = [](const profile::Profile& header) {
+    return header.rate > 1U || header.chance.value_or(1) < 1;
+  };
   return (picks_are_fixed(before) || picks_are_fixed(after)) &&
          (before.launches != after.launches || before.rate != after.rate ||
           before.mode != after.mode);

@@ -27,6 +27,7 @@ TEST_CASE("a bad file gets status 2 with its name and the cause") {
       {sound().substr(0, sound().size() / 2), "cut off"},
       {sound() + std::string(9, '\0'), "zero byte"},
       {sound() + sound(), "not valid JSON, at line"},
+      {"\n{\"a\": 1,\n  NaN}", "not valid JSON, at line 3, column 3"},
       {"name,seconds\naxpy,2\n", "not a profile"},
       {"\x7f\x1b[2J", "starts with '\\x7f\\x1b[2J'"},
       {std::string("\xff\xfe{\0", 4), "UTF-16"},

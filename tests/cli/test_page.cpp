@@ -68,12 +68,12 @@ TEST_CASE("the page draws times, error bars and the spread over ranks to scale")
       see(["solve", "setup", "spmv", "fill"].map((name) => extent(frameNamed(name))));
       see([".bar", ".error", ".range"].map((part) => extent(all("#rows " + part)[0])));
       see(all(".rank .least").map((bar) => bar.style.height));
-      see(hover(frameNamed("spmv")).split("\n").slice(3));
+      hover(frameNamed("spmv")).split("\n").slice(3).forEach(see);
       see(texts("#warnings li"));)") ==
         Words{R"(["spmv","4.00 s","50.0%","","-25% +25%","20","200 ms","+50%",""])",
               "[[0,75],[75,100],[0,50],[75,94]]", "[[0,80],[60,100],[33,100]]", R"(["60%","100%"])",
-              R"(["95% interval: 3.00 s to 5.00 s","Launches: 20, samples: 2",)"
-              R"("Least 1.00 s, mean 2.00 s, most 3.00 s on rank 1"])",
+              R"("95% interval: 3.00 s to 5.00 s")", R"("Launches: 20, samples: 2")",
+              R"("Least 1.00 s, mean 2.00 s, most 3.00 s on rank 1")",
               R"(["Never timed: 'rare'."])"});
 }
 
