@@ -15,6 +15,8 @@ if(TARGET nlohmann_json::nlohmann_json)
   add_subdirectory(cli)
 endif()
 
+include(Packaging)
+
 if(BUILD_TESTING)
   enable_testing()
   include(ChooseKokkos)

@@ -2,3 +2,5 @@ if(TARGET ko_kokkos)
   add_executable(cg cg/cg.cpp)
   target_link_libraries(cg PRIVATE ko_kokkos)
 endif()
+
+add_subdirectory(warm_up)

@@ -127,7 +127,7 @@ void adopt_theirs(const Settings& given, Plan& plan, std::optional<Mode>& implie
   if (implied) return;
   if (given.their_chance.is_set()) {
     implied = Mode::random;
-    plan.period = 1 / (*given.their_chance)->value;
+    plan.period = std::min(1 / (*given.their_chance)->value, static_cast<double>(highest_rate));
     plan.rate = whole_rate(plan.period);
   } else if (given.their_skip.is_set()) {
     implied = Mode::nth;

@@ -25,6 +25,11 @@ std::vector<Declaration>& declarations() {
   return *all;
 }
 
+bool is_declared(std::string_view name) {
+  return std::any_of(declarations().begin(), declarations().end(),
+                     [&](const Declaration& declared) { return declared.name == name; });
+}
+
 std::string wrap(std::string_view text, std::size_t indent) {
   constexpr std::size_t width = 96;
   std::string result(indent, ' ');
@@ -49,7 +54,9 @@ Variable::Variable(std::string_view name, std::string accepted, std::string fall
       accepted_(accepted) {
   name_ += name;
   if (const char* value = std::getenv(name_.c_str())) text_ = trim(value);
-  declarations().push_back({name_, std::move(accepted), std::move(fallback), std::move(help)});
+  if (!is_declared(name_)) {
+    declarations().push_back({name_, std::move(accepted), std::move(fallback), std::move(help)});
+  }
 }
 
 std::string Variable::assignment() const { return name_ + "=" + shorten(text_, 200); }
@@ -75,7 +82,7 @@ void warn_of_unknown_variables(const std::string& prefix) {
     const std::string_view assignment = *entry;
     const std::string_view name = assignment.substr(0, assignment.find('='));
     if (!starts_with(name, prefix) || trim(assignment.substr(name.size())).size() <= 1) continue;
-    if (std::find(known.begin(), known.end(), name) != known.end()) continue;
+    if (is_declared(name)) continue;
     warn(shorten(name) + " is not a known setting and has no effect. Did you mean " +
          nearest(name, known).front() + "?");
   }

@@ -50,6 +50,15 @@ Environment settings(const Environment& short_settings) {
   return result;
 }
 
+Lines read_log(const std::string& path) {
+  const std::string log = read_file(path);
+  Lines lines;
+  for (const std::string_view line : text::split(log, '\n')) {
+    if (!line.empty()) lines.emplace_back(line);
+  }
+  return lines;
+}
+
 Lines ChainRun::after(const std::string& prefix) const {
   Lines rests;
   for (const std::string& line : log) {
@@ -92,12 +101,7 @@ ChainRun run_chain(const std::string& short_names, const Environment& short_sett
     program(*kokkos);
     if (options.finalize) kokkos->finalize();
   };
-  ChainRun run{run_forked(body, {environment, options.directory}), {}};
-  const std::string log = read_file(scratch / "log");
-  for (const std::string_view line : text::split(log, '\n')) {
-    if (!line.empty()) run.log.emplace_back(line);
-  }
-  return run;
+  return {run_forked(body, {environment, options.directory}), read_log(scratch / "log")};
 }
 
 Program numbered_launches(int count, std::uint32_t device) {

@@ -20,6 +20,8 @@ std::string library_list(const std::string& short_names);
 /// A key such as SAMPLER_RATE gets its KOKKOS_TOOLS_.
 Environment settings(const Environment& short_settings);
 
+Lines read_log(const std::string& path);
+
 struct ChainRun : Outcome {
   /// The recording tools' lines, and `fence <device>` for each real fence.
   Lines log;

@@ -1,0 +1,35 @@
+# libFuzzer targets for the parsers that we wrote. They need Clang, and the whole tree compiled with
+# -DKOKKOS_OVERLAYS_SANITIZE=fuzzer-no-link,address,undefined; `./dev fuzz` does that.
+set(KOKKOS_OVERLAYS_FUZZ_SECONDS 10 CACHE STRING "How long CTest runs each fuzzer")
+add_custom_target(fuzzers)
+
+function(ko_add_fuzzer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;SEEDS")
+  if(NOT KOKKOS_OVERLAYS_SANITIZE MATCHES fuzzer)
+    # Compiled all the same, for the compiler and clang-tidy to see.
+    add_library(fuzz_${name} OBJECT ${name}.cpp)
+  else()
+    add_executable(fuzz_${name} ${name}.cpp ${arg_SOURCES})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(fuzzers fuzz_${name})
+    set(corpus "${CMAKE_CURRENT_BINARY_DIR}/corpus/${name}")
+    file(MAKE_DIRECTORY "${corpus}")
+    file(COPY seeds/${name} ${arg_SEEDS} DESTINATION "${corpus}")
+    add_test(NAME "fuzz: ${name}" COMMAND fuzz_${name} -seed=1 -timeout=20 -max_len=4096
+      -max_total_time=${KOKKOS_OVERLAYS_FUZZ_SECONDS} "${corpus}")
+    set_tests_properties("fuzz: ${name}" PROPERTIES LABELS fuzz)
+  endif()
+  target_include_directories(fuzz_${name} PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_link_libraries(fuzz_${name} PRIVATE ${arg_LIBRARIES})
+endfunction()
+
+ko_add_fuzzer(library_list LIBRARIES ko_sdk)
+ko_add_fuzzer(names LIBRARIES ko_support)
+ko_add_fuzzer(output_path LIBRARIES ko_profile)
+ko_add_fuzzer(profile LIBRARIES ko_profile_reader SEEDS ../cli/data/version-1.json)
+ko_add_fuzzer(settings SOURCES ../../sampler/settings.cpp LIBRARIES ko_sdk ko_sampling)
+if(TARGET kp_filter)
+  ko_add_fuzzer(filter_file
+    SOURCES ../../overlays/filter/name_file.cpp ../../overlays/filter/pattern.cpp
+    LIBRARIES ko_support PCRE2::8BIT)
+endif()

@@ -1,0 +1,115 @@
+// The overlays under real versions of Kokkos.
+#include "tests/sampler/sampled_run.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/real_kokkos.hpp"
+
+namespace ko_test {
+namespace {
+
+/// Each test case runs once for the build's Kokkos, and once for the peers.
+#define UNDER_EACH_KOKKOS(sentence, check)                               \
+  TEST_CASE(sentence) { check(own_kokkos()); }                           \
+  TEST_CASE(sentence ", under Kokkos 4 with OpenMP") {                   \
+    const std::vector<RealKokkos> peers = peer_kokkoses();               \
+    SKIP_UNLESS(!peers.empty(), "no Kokkos 4 in KOKKOS_OVERLAYS_PEERS"); \
+    for (const RealKokkos& kokkos : peers) {                             \
+      INFO(kokkos.name);                                                 \
+      check(kokkos);                                                     \
+    }                                                                    \
+  }
+
+SampledRun run(const RealKokkos& kokkos, Lines command, const std::string& list,
+               const Environment& short_settings = {}) {
+  const Scratch folder;
+  Environment environment = kokkos.with_list(list, short_settings);
+  if (list.empty())
+    environment.erase(kokkos.is_peer ? "KOKKOS_TOOLS_LIBS" : "KOKKOS_PROFILE_LIBRARY");
+  environment["RECORDER_LOG"] = folder / "log";
+  environment["KOKKOS_TOOLS_SAMPLER_OUTPUT"] = folder / "p.json";
+  command[0] = kokkos.program(command[0]);
+  const Outcome outcome = run_program(command, {environment});
+  SampledRun result{{outcome, read_log(folder / "log")}, read_file(folder / "p.json"), {}};
+  if (!result.text.empty()) result.rows = parse_rows(result.text);
+  INFO(result.err);
+  CHECK(result.status == 0);
+  return result;
+}
+
+const Lines solver{"cg", "100", "300"};
+
+void check_every_nth(const RealKokkos& kokkos) {
+  const SampledRun alone = run(kokkos, solver, "a");
+  const Lines all = alone.kernels();
+  REQUIRE(all.size() > 1800);
+  Lines expected;
+  for (std::size_t i = 7; i <= all.size(); i += 7) expected.push_back(all[i - 1]);
+  for (const char* list : {"sampler;a", "passthrough;sampler;a", "sampler;guard;a"}) {
+    const SampledRun sampled = run(kokkos, solver, list, {{"SAMPLER_RATE", "7"}});
+    CHECK(sampled.kernels() == expected);
+    CHECK(sampled.key("launches") == std::to_string(all.size()));
+    CHECK(sampled.row("spmv").launches == 300);
+    CHECK(sampled.row("spmv").regions == Lines{"solve", "search"});
+    CHECK(sampled.out == run(kokkos, solver, "").out);
+    CHECK_THAT(sampled.err, !Has("guard: "));
+  }
+}
+UNDER_EACH_KOKKOS("the tool gets every Nth kernel of a real solver, whose result is the same",
+                  check_every_nth)
+
+void check_passthrough(const RealKokkos& kokkos) {
+  const Environment unfenced{{"RECORDER_FENCING", "off"}};
+  CHECK(run(kokkos, solver, "passthrough;a").story() == run(kokkos, solver, "a", unfenced).story());
+}
+UNDER_EACH_KOKKOS("behind the passthrough a tool gets a real solver's whole stream",
+                  check_passthrough)
+
+void check_flags(const RealKokkos& kokkos) {
+  Lines command = solver;
+  command.push_back("--kokkos-tools-library=" + library_list("passthrough;a"));
+  CHECK(run(kokkos, command, "").kernels().size() > 1800);
+
+  // Up to 3.6 the variable wins over the flag, and from 3.7 on the flag: either way, ours agree.
+  Lines direct = solver;
+  direct.push_back("--kokkos-tools-library=" + library_list("a"));
+  const bool flag_wins = !run(kokkos, direct, "b").kernels("a").empty();
+  const SampledRun both = run(kokkos, command, "passthrough;b");
+  CHECK(both.kernels("a").empty() == !flag_wins);
+  CHECK(both.kernels("b").empty() == flag_wins);
+
+  const SampledRun help = run(kokkos, {"cg", "--kokkos-tools-help"}, "sampler;a");
+  CHECK_THAT(help.out, Has("KOKKOS_TOOLS_SAMPLER_RATE"));
+  CHECK(help.text.empty());
+}
+UNDER_EACH_KOKKOS("the list may come from a flag, and the help flag writes no file", check_flags)
+
+void check_awkward(const RealKokkos& kokkos) {
+  const Environment every{{"SAMPLER_RATE", "1"}};
+  for (const char* list : {"sampler;a", "passthrough;sampler;tee;guard;a;b"}) {
+    const auto awkward = [&](const char* what) {
+      return run(kokkos, {"awkward", what}, list, every);
+    };
+    const SampledRun threads = awkward("threads");
+    CHECK(threads.row("first thread").launches == 1000);
+    CHECK(threads.row("second thread").launches == 1000);
+    CHECK(awkward("region-in-loop").row("loop").samples == 1);
+    CHECK(awkward("nested").row("inner").samples == 100);
+    const SampledRun thrown = awkward("exception");
+    CHECK(thrown.row("after").samples == 1000);
+    CHECK_THAT(thrown.err, Has("still open at the end: 'thrower'"));
+    CHECK(awkward("exit").row("before").launches == 1000);
+    CHECK(awkward("unlabelled").row("Unlabelled/Unlabelled::Tag").launches == 1);
+  }
+}
+UNDER_EACH_KOKKOS("threads, nesting, exceptions and an early exit neither hang nor lose a launch",
+                  check_awkward)
+
+void check_refusal(const RealKokkos& kokkos) {
+  const Outcome outcome = run_program({kokkos.program("cg")},
+                                      {kokkos.with_list("sampler", {{"SAMPLER_MODE", "fast"}})});
+  CHECK(outcome.status == 2);
+  CHECK(outcome.out.empty());
+}
+UNDER_EACH_KOKKOS("a bad setting ends a real program at start-up with status 2", check_refusal)
+
+}  // namespace
+}  // namespace ko_test

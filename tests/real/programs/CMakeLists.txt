@@ -1,0 +1,10 @@
+# Our Kokkos programs on their own, so that a test can build them against a peer's Kokkos.
+cmake_minimum_required(VERSION 3.20)
+project(real_programs LANGUAGES CXX)
+
+add_subdirectory(../../../examples/cg cg)
+set_target_properties(cg PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+find_package(Threads REQUIRED)
+add_executable(awkward awkward.cpp)
+target_link_libraries(awkward PRIVATE ko_kokkos Threads::Threads)

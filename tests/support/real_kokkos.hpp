@@ -1,0 +1,29 @@
+// Our Kokkos programs, under each Kokkos that is at hand.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tests/support/process.hpp"
+
+namespace ko_test {
+
+struct RealKokkos {
+  std::string name;
+  std::string programs;  ///< The folder with `cg` and `awkward`.
+  bool is_peer = false;
+
+  std::string program(const std::string& file) const { return programs + "/" + file; }
+  /// `environment` with the list in the variable that this Kokkos reads.
+  Environment with_list(const std::string& short_names,
+                        const Environment& short_settings = {}) const;
+};
+
+/// The Kokkos of this build.
+RealKokkos own_kokkos();
+
+/// Each `kokkos-4.6` and `kokkos-4.7` in KOKKOS_OVERLAYS_PEERS. The first call builds our programs
+/// against them, in the build folder. Empty in a sanitized build.
+std::vector<RealKokkos> peer_kokkoses();
+
+}  // namespace ko_test
