@@ -11,6 +11,7 @@
 #include "sampler/output.hpp"
 #include "sampler/picker.hpp"
 #include "sampler/summary.hpp"
+#include "sampler/tool_arguments.hpp"
 #include "support/command_line.hpp"
 #include "support/text.hpp"
 
@@ -34,6 +35,13 @@ class Sampler {
     picker_.emplace(plan_, clock_, *budget_);
     if (*settings_.their_verbose > 0) detail::inform("sampler: " + plan_.describe());
   }
+
+  void on(const Init& event, callback_chainer& next) {
+    tool_arguments_.note_version(event.interface_version);
+    next(event);
+  }
+
+  void on(const ParseArgs& event, callback_chainer& next) { next(tool_arguments_.complete(event)); }
 
   [[gnu::always_inline]] static const char* skip(const BeginKernel& event, Thread& thread) {
     if (KO_DETAIL_UNLIKELY(thread.launches + 1 >= thread.due)) return nullptr;
@@ -192,6 +200,7 @@ class Sampler {
   Clock clock_;
   Catalog catalog_{settings_.max_rows->value};
   std::vector<std::string> command_ = detail::command_line();
+  ToolArguments tool_arguments_;
   // These wait for Setup, which tells whether a tool follows.
   std::optional<Output> output_;
   std::optional<Budget> budget_;

@@ -1,25 +1,14 @@
 #include "sampler/settings.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <stdexcept>
 
 #include "kokkos_overlays/detail/messages.hpp"
 #include "sampler/schedule.hpp"
+#include "support/sampling_values.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays {
-namespace {
-
-/// More than any run launches, and far from overflowing a counter.
-constexpr std::uint64_t highest_rate = 1'000'000'000'000'000'000;
-
-std::uint64_t whole_rate(double period) {
-  return static_cast<std::uint64_t>(std::round(std::min(period, 1e18)));
-}
-
-}  // namespace
-
 namespace detail {
 
 using sampler::Chance;
@@ -39,13 +28,10 @@ std::string Syntax<Rate>::accepted() {
 }
 template <>
 std::optional<Rate> Syntax<Rate>::parse(std::string_view text) {
-  const std::optional<std::uint64_t> whole = parse_whole(text);
-  if (whole && *whole >= 1) return Rate{std::min(*whole, highest_rate)};
-  const std::optional<double> share =
-      contains(text, "%") ? parse_percent(text) : parse_number(text);
-  if (share && *share > 0 && *share < 1) {
+  if (const auto rate = parse_rate(text)) return Rate{*rate};
+  if (const auto meant = rate_meant_by(text)) {
     throw std::invalid_argument("one launch in N is picked, so did you mean " +
-                                std::to_string(whole_rate(1 / *share)) + "?");
+                                std::to_string(*meant) + "?");
   }
   return std::nullopt;
 }
@@ -67,8 +53,8 @@ std::string Syntax<Fraction>::accepted() {
 template <>
 std::optional<Fraction> Syntax<Fraction>::parse(std::string_view text) {
   if (parse_number(text)) throw std::invalid_argument("the % is required");
-  const double fraction = parse_percent(text).value_or(0);
-  return fraction > 0 && fraction <= 1 ? std::optional(Fraction{fraction}) : std::nullopt;
+  const std::optional<double> fraction = parse_budget(text);
+  return fraction ? std::optional(Fraction{*fraction}) : std::nullopt;
 }
 template <>
 std::string Syntax<Fraction>::show(Fraction number) {
@@ -127,11 +113,12 @@ void adopt_theirs(const Settings& given, Plan& plan, std::optional<Mode>& implie
   if (implied) return;
   if (given.their_chance.is_set()) {
     implied = Mode::random;
-    plan.period = std::min(1 / (*given.their_chance)->value, static_cast<double>(highest_rate));
-    plan.rate = whole_rate(plan.period);
+    const double chance = (*given.their_chance)->value;
+    plan.period = std::min(1 / chance, double{detail::highest_rate});
+    plan.rate = detail::rate_for_chance(chance);
   } else if (given.their_skip.is_set()) {
     implied = Mode::nth;
-    plan.rate = std::min(**given.their_skip, highest_rate) + 1;
+    plan.rate = std::min(**given.their_skip, detail::highest_rate) + 1;
     plan.period = static_cast<double>(plan.rate);
   }
 }

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "cli/io/console.hpp"
+#include "support/sampling_values.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::cli {
@@ -16,20 +17,15 @@ constexpr const char* budget_variable = "KOKKOS_TOOLS_SAMPLER_BUDGET";
 constexpr const char* mode_variable = "KOKKOS_TOOLS_SAMPLER_MODE";
 
 std::string checked_rate(const std::string& text) {
-  const std::optional<std::uint64_t> rate = detail::parse_whole(text);
-  if (rate > 0U) return std::to_string(*rate);
-  const double chance =
-      detail::parse_percent(text).value_or(detail::parse_number(text).value_or(0));
-  const std::string guess = chance > 1e-12 && chance < 1
-                                ? " Did you mean " + detail::format_fixed(1 / chance, 0) + "?"
-                                : "";
+  if (const auto rate = detail::parse_rate(text)) return std::to_string(*rate);
+  const std::optional<std::uint64_t> meant = detail::rate_meant_by(text);
+  const std::string guess = meant ? " Did you mean " + std::to_string(*meant) + "?" : "";
   refuse_value("--rate", text,
                "Accepted: a whole number N from 1, to time one launch in N." + guess);
 }
 
 std::string checked_budget(const std::string& text) {
-  const double budget = detail::parse_percent(text).value_or(0);
-  if (budget > 0 && budget <= 1) return std::string(detail::trim(text));
+  if (detail::parse_budget(text)) return std::string(detail::trim(text));
   refuse_value("--budget", text,
                "Accepted: a percentage up to 100%, with its sign, as in 1% or 0.5%.");
 }

@@ -33,17 +33,12 @@ std::vector<std::string> parse_library_list(std::string_view text) {
   return entries;
 }
 
-std::vector<LibraryList> candidate_lists(std::uint64_t interface_version) {
+std::vector<LibraryList> candidate_lists() {
   std::vector<LibraryList> lists = lists_in_flags();
-  // Before 3.7 the old variable wins over the flag, and the new one is not read. Later versions
-  // abort when the two variables differ, so there their order does not matter.
-  constexpr std::uint64_t first_with_tools_libs = 20211015;
-  if (const char* text = std::getenv("KOKKOS_PROFILE_LIBRARY")) {
-    lists.insert(interface_version < first_with_tools_libs ? lists.begin() : lists.end(),
-                 {"KOKKOS_PROFILE_LIBRARY", parse_library_list(text)});
-  }
-  if (const char* text = std::getenv("KOKKOS_TOOLS_LIBS")) {
-    lists.push_back({"KOKKOS_TOOLS_LIBS", parse_library_list(text)});
+  // Up to 3.6 only the old variable is read. Later versions abort when the two differ.
+  for (const char* variable : {"KOKKOS_PROFILE_LIBRARY", "KOKKOS_TOOLS_LIBS"}) {
+    if (const char* text = std::getenv(variable))
+      lists.push_back({variable, parse_library_list(text)});
   }
   return lists;
 }

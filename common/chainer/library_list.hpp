@@ -1,7 +1,6 @@
 // The list of tool libraries, as the user gave it to Kokkos.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,8 +15,7 @@ struct LibraryList {
 /// The entries between semicolons, trimmed, without the empty ones.
 std::vector<std::string> parse_library_list(std::string_view text);
 
-/// The lists in this process's command line and environment, the one that this version of Kokkos
-/// would prefer first.
-std::vector<LibraryList> candidate_lists(std::uint64_t interface_version);
+/// The lists in this process's command line and environment, in Kokkos's order of preference.
+std::vector<LibraryList> candidate_lists();
 
 }  // namespace kokkos_overlays::detail

@@ -98,8 +98,8 @@ struct OwnList {
   Upstream upstream{};
 };
 
-LibraryList list_with_us_at(std::size_t position, const Init& init) {
-  for (LibraryList& list : candidate_lists(init.interface_version)) {
+LibraryList list_with_us_at(std::size_t position) {
+  for (LibraryList& list : candidate_lists()) {
     if (position < list.entries.size() &&
         library_of(loaded_handle(list.entries[position])) == own_library()) {
       return std::move(list);
@@ -115,7 +115,7 @@ LibraryList list_with_us_at(std::size_t position, const Init& init) {
 
 const Upstream& find_own_list(const Init& init) {
   auto position = static_cast<std::uint32_t>(std::max(init.load_sequence, 0));
-  static auto* own = new OwnList{list_with_us_at(position, init), {}, {}, {}};
+  static auto* own = new OwnList{list_with_us_at(position), {}, {}, {}};
   // Only a foreign overlay can have loaded us at a later place, and it hides some launches.
   const std::uint32_t traits = position > 0 ? std::uint32_t{Traits::filters} : 0;
   if (own->list.entries.empty()) {

@@ -28,5 +28,6 @@ endforeach()
 
 if(TARGET cg)
   target_sources(test_cli PRIVATE test_real_runs.cpp)
+  target_link_libraries(test_cli PRIVATE ko_test_host)
   add_dependencies(test_cli cg)
 endif()

@@ -1,5 +1,6 @@
 // From record to report and diff, on a real Kokkos program.
 #include "tests/cli/support.hpp"
+#include "tests/support/real_kokkos.hpp"
 
 using namespace ko_test;
 namespace fs = std::filesystem;
@@ -131,18 +132,16 @@ TEST_CASE("TAU writes a profile that pprof opens") {
 
 TEST_CASE(
     "under Kokkos 4 there is no warning of the old variable, and space-time-stack hides nothing") {
-  const std::optional<std::string> kokkos = peer("kokkos-4.6");
+  const std::vector<RealKokkos> kokkoses = peer_kokkoses();
   const std::optional<std::string> tools = peer("lib");
-  SKIP_UNLESS(kokkos && tools && !sanitized, "no peers, or a sanitizer that must load first");
+  SKIP_UNLESS(!kokkoses.empty() && tools, "no peers, or a sanitizer that must load first");
   const Workspace work;
-  succeeded(
-      work.run({"cmake", "-S", in_source("examples/cg"), "-B", "new", "-DKokkos_ROOT=" + *kokkos}));
-  succeeded(work.run({"cmake", "--build", "new"}));
-  const Outcome run = succeeded(work.overlay(
-      {"record", "--rate", "5003", "--tool", "space-time-stack", "--", "new/cg", "50", "10000"},
-      {{"LD_LIBRARY_PATH", *tools},
-       {"OMP_NUM_THREADS", "1"},
-       {"KOKKOS_PROFILE_LIBRARY", "old.so"}}));
+  const Outcome run =
+      succeeded(work.overlay({"record", "--rate", "5003", "--tool", "space-time-stack", "--",
+                              kokkoses[0].program("cg"), "50", "10000"},
+                             {{"LD_LIBRARY_PATH", *tools},
+                              {"OMP_NUM_THREADS", "1"},
+                              {"KOKKOS_PROFILE_LIBRARY", "old.so"}}));
   CHECK_THAT(run.err, !Has("deprecated"));
   CHECK_THAT(run.out, Has("solve [region]") && Has("axpby [for]"));
   const Row spmv = row_named(work.load(advised_name(run)), "spmv");

@@ -68,13 +68,12 @@ void check_flags(const RealKokkos& kokkos) {
   command.push_back("--kokkos-tools-library=" + library_list("passthrough;a"));
   CHECK(run(kokkos, command, "").kernels().size() > 1800);
 
-  // Up to 3.6 the variable wins over the flag, and from 3.7 on the flag: either way, ours agree.
-  Lines direct = solver;
-  direct.push_back("--kokkos-tools-library=" + library_list("a"));
-  const bool flag_wins = !run(kokkos, direct, "b").kernels("a").empty();
-  const SampledRun both = run(kokkos, command, "passthrough;b");
-  CHECK(both.kernels("a").empty() == !flag_wins);
-  CHECK(both.kernels("b").empty() == flag_wins);
+  // Kokkos 3.4 aborts where the flag and the variable differ.
+  if (kokkos.is_peer) {
+    const SampledRun both = run(kokkos, command, "passthrough;b");
+    CHECK(both.kernels("a").size() > 1800);
+    CHECK(both.kernels("b").empty());
+  }
 
   const SampledRun help = run(kokkos, {"cg", "--kokkos-tools-help"}, "sampler;a");
   CHECK_THAT(help.out, Has("KOKKOS_TOOLS_SAMPLER_RATE"));

@@ -40,9 +40,13 @@ std::string word_in_line(const std::string& report, const std::string& part, int
   return "no line with " + part;
 }
 
+/// Kokkos allocates scratch memory within the first `dot`, whose name the tool puts in that
+/// allocation's path only if it saw the launch.
 std::string memory_report(const std::string& report) {
   const std::size_t start = report.find("KOKKOS HOST SPACE");
-  return report.substr(start, report.find("KOKKOS CUDA SPACE") - start);
+  std::string part = report.substr(start, report.find("KOKKOS CUDA SPACE") - start);
+  const std::size_t kernel = part.find("dot/");
+  return kernel == std::string::npos ? part : part.erase(kernel, 4);
 }
 
 /// Each overlay, set so that something reaches the tool.

@@ -51,6 +51,18 @@ TEST_CASE("the variables of kokkos-tools work, and ours win") {
   CHECK_THAT(run({{"SAMPLER_VERBOSE", "2"}}).err, Has("sampler: mode nth, rate 101\n"));
 }
 
+TEST_CASE("under Kokkos 3.4, which does not read KOKKOS_TOOLS_ARGS, the sampler hands it on") {
+  const auto arguments = [](std::uint64_t interface_version) {
+    ChainOptions options;
+    options.kokkos.interface_version = interface_version;
+    return run_chain("sampler;a", {{"KOKKOS_TOOLS_ARGS", " x\t0.001"}}, numbered_launches(1),
+                     options)
+        .after("a parse_args ");
+  };
+  CHECK(arguments(20210225) == Lines{"2 x"});
+  CHECK(arguments(20211015) == Lines{"1 app"});
+}
+
 TEST_CASE(
     "a bad value ends the run at start-up with the variable, its value and what is accepted") {
   const auto [name, value, cause] = GENERATE(table<std::string, std::string, std::string>(

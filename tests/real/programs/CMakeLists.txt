@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(real_programs LANGUAGES CXX)
 
-add_subdirectory(../../../examples/cg cg)
+add_subdirectory(../../../examples/cg example)
 set_target_properties(cg PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 find_package(Threads REQUIRED)
