@@ -16,7 +16,9 @@ endif()
 
 # NVTX 3 is headers only, and all that kp_nsight takes from the toolkit.
 find_package(CUDAToolkit QUIET)
-find_path(NVTX3_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+if(CUDAToolkit_FOUND)
+  find_path(NVTX3_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+endif()
 if(NOT NVTX3_INCLUDE_DIR)
   ko_left_out(kp_nsight "the CUDA Toolkit's NVTX 3" nvidia-cuda-toolkit)
 endif()

@@ -16,10 +16,15 @@ add_dependencies(ko_gpu_platform simulated_gpu_workload)
 
 # The CUDA runtime does not work under the sanitizers.
 if(CUDAToolkit_FOUND AND NOT KOKKOS_OVERLAYS_SANITIZE)
+  # The toolkit is also found where its nvcc is not on PATH.
+  if(NOT DEFINED ENV{CUDACXX} AND CUDAToolkit_NVCC_EXECUTABLE)
+    set(ENV{CUDACXX} "${CUDAToolkit_NVCC_EXECUTABLE}")
+  endif()
   include(CheckLanguage)
   check_language(CUDA)
+  set(nvcc_works "${CMAKE_CUDA_COMPILER}")
 endif()
-if(CMAKE_CUDA_COMPILER AND CUDAToolkit_FOUND AND NOT KOKKOS_OVERLAYS_SANITIZE)
+if(nvcc_works)
   # Machine code for every generation: a driver older than the toolkit cannot compile its PTX.
   if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS}
       AND CMAKE_VERSION VERSION_GREATER_EQUAL 3.23)
