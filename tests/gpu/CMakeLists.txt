@@ -52,7 +52,7 @@ if(TARGET cg)
   add_dependencies(ko_gpu_platform cg)
 endif()
 
-ko_add_test(gpu SOURCES test_profiler.cpp test_sampling.cpp LIBRARIES ko_gpu_platform)
+ko_add_test(gpu SOURCES profiler_test.cpp sampling_test.cpp LIBRARIES ko_gpu_platform)
 target_compile_definitions(test_gpu PRIVATE KO_SIMULATED=false)
 if(TARGET kokkos-overlay)
   add_dependencies(test_gpu kokkos-overlay)
@@ -61,7 +61,7 @@ set_property(DIRECTORY APPEND PROPERTY
   TEST_INCLUDE_FILES "${CMAKE_CURRENT_SOURCE_DIR}/one_at_a_time.cmake")
 
 # `ctest -L gpu` takes a pattern, so this label must not contain that word.
-ko_add_test(simulated_gpu LABEL simulated SOURCES test_sampling.cpp test_simulation.cpp
+ko_add_test(simulated_gpu LABEL simulated SOURCES sampling_test.cpp simulation_test.cpp
   LIBRARIES ko_gpu_platform NEEDS bench_gpu)
 target_compile_definitions(test_simulated_gpu PRIVATE KO_SIMULATED=true
   KO_HAS_HOST_CG=$<AND:$<TARGET_EXISTS:cg>,$<NOT:$<BOOL:${Kokkos_ENABLE_CUDA}>>>)

@@ -10,7 +10,7 @@ ko_add_test_tool(stand_in_driver stand_in_driver.cpp)
 target_include_directories(stand_in_driver SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_options(stand_in_driver PRIVATE "LINKER:-soname,libcuda.so.1")
 
-ko_add_test(nsight SOURCES test_capture.cpp test_nsys.cpp test_ranges.cpp LIBRARIES ko_test_host)
+ko_add_test(nsight SOURCES capture_test.cpp nsys_test.cpp ranges_test.cpp LIBRARIES ko_test_host)
 if(TARGET cg)
   add_dependencies(test_nsight cg)
 endif()
