@@ -1,5 +1,11 @@
 ko_add_overlay(tee tee/tee.cpp)
-ko_add_overlay(guard guard/guard.cpp guard/nesting.cpp guard/repairs.cpp guard/resources.cpp)
+ko_add_overlay(guard
+  guard/guard.cpp
+  guard/nesting.cpp
+  guard/repairs.cpp
+  guard/resources.cpp
+  guard/thread_end.cpp
+  guard/turns.cpp)
 
 if(PCRE2_FOUND)
   ko_add_overlay(filter

@@ -2,58 +2,17 @@
 // sends.
 #include <kokkos_overlays/overlay.hpp>
 
-#include <chrono>
-#include <mutex>
-#include <thread>
-
 #include "chainer/chain.hpp"
 #include "overlays/guard/nesting.hpp"
 #include "overlays/guard/resources.hpp"
+#include "overlays/guard/thread_end.hpp"
+#include "overlays/guard/turns.hpp"
 
 namespace kokkos_overlays::guard {
 namespace {
 
 using detail::Callback;
-using detail::chain;
-
-/// The right to call the tool.
-class Turn {
- public:
-  Turn(std::mutex& mutex, Thread& thread) : mutex_(mutex), thread_(thread), taken_(take()) {
-    if (taken_) thread_.holds_lock = true;
-  }
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
-  ~Turn() {
-    if (!taken_) return;
-    thread_.holds_lock = false;
-    mutex_.unlock();
-  }
-  explicit operator bool() const { return taken_; }
-
- private:
-  bool take() {
-    if (thread_.holds_lock) return false;  // The tool, or a signal handler, has called exit.
-    if (mutex_.try_lock()) return true;
-    if (!chain().owner().host_kernel_open()) {
-      mutex_.lock();
-      return true;
-    }
-    // The tool may be in a fence of its own, waiting for the very host kernel that we are part of.
-    // Better to lose one event than the job.
-    using std::chrono::steady_clock;
-    const auto deadline = steady_clock::now() + std::chrono::seconds(2);
-    while (!mutex_.try_lock()) {
-      if (steady_clock::now() > deadline && chain().owner().host_kernel_open()) return false;
-      std::this_thread::yield();
-    }
-    return true;
-  }
-
-  std::mutex& mutex_;
-  Thread& thread_;
-  bool taken_;
-};
+using detail::set_of;
 
 class Guard {
  public:
@@ -61,25 +20,54 @@ class Guard {
 
   /// A tool that exports neither end of a copy or fence cannot mind how they nest, and they would
   /// cost it other threads' kernels. Alone, as a checker, we mind everything.
-  void on(const Setup&, callback_chainer&) {
-    const detail::CallbackSet wanted = chain().wanted();
-    for (const auto pair : {detail::set_of(Callback::begin_deep_copy, Callback::end_deep_copy),
-                            detail::set_of(Callback::begin_fence, Callback::end_fence)}) {
+  void on(const Setup&, callback_chainer&, Thread& thread) {
+    thread.is_home = true;
+    const detail::CallbackSet wanted = detail::chain().wanted();
+    for (const auto pair : {set_of(Callback::begin_deep_copy, Callback::end_deep_copy),
+                            set_of(Callback::begin_fence, Callback::end_fence)}) {
       if (wanted != 0 && (wanted & pair) == 0) unchecked_ |= pair;
     }
   }
 
   template <class Event, class = decltype(detail::callback_of(std::declval<Event>()))>
   void on(const Event& event, callback_chainer& next, Thread& thread) {
-    if ((unchecked_ & detail::set_of(detail::callback_of(event))) != 0) return next(event);
-    if constexpr ((detail::set_of(detail::callback_of(Event{})) & detail::fenced_callbacks) != 0) {
-      fence_before_turn(event, next, thread);
+    if ((unchecked_ & set_of(detail::callback_of(event))) != 0) return next(event);
+    Turn turn(turns_, thread.in_turn);
+    if constexpr ((set_of(detail::callback_of(Event{})) & detail::fenced_callbacks) != 0) {
+      if (turn && !finalized_) fence_out_of_turn(event, next, thread, turn);
     }
-    const Turn turn(mutex_, thread);
-    if (!turn || finalized_) return;
+    if (!turn) {
+      note_lost_event();
+      thread.drop(event);
+    } else if (!finalized_) {
+      deliver(event, next, thread);
+    }
+  }
+
+  void on(const Finalize&, callback_chainer& next, Thread& thread) {
+    if (const Turn turn(turns_, thread.in_turn); turn) {
+      finalize(next, thread);
+    } else {
+      note_lost_event();
+    }
+    repairs_.conclude();
+  }
+
+  /// After a failure the tool's report would pass for that of a whole run.
+  void on(const Exit& event, callback_chainer& next, Thread& thread) {
+    turns_.hurry();
+    if (event.status == 0) finalize_for_program(next, thread);
+    repairs_.conclude();
+    next(event);
+  }
+
+ private:
+  template <class Event>
+  void deliver(const Event& event, callback_chainer& next, Thread& thread) {
     nesting_.catch_up(next, thread);
     if constexpr (detail::handles<void, Nesting, const Event&, callback_chainer&, Thread&>) {
       nesting_.on(event, next, thread);
+      watch(detail::callback_of(event), next, thread);
     } else if constexpr (detail::handles<void, Resources, const Event&, callback_chainer&>) {
       resources_.on(event, next);
     } else {
@@ -87,44 +75,61 @@ class Guard {
     }
   }
 
-  void on(const Finalize&, callback_chainer& next, Thread& thread) {
-    const Turn turn(mutex_, thread);
-    if (turn && !finalized_) finalize(next);
-  }
-
-  /// After a failure the tool's report would pass for that of a whole run. And an MPI tool's
-  /// finalize is collective: it would hang, or find MPI gone.
-  void on(const Exit& event, callback_chainer& next, Thread& thread) {
-    if (const Turn turn(mutex_, thread); turn && !finalized_) {
-      if (event.status == 0 && !detail::own_rank().launched()) {
-        repairs_.note(Repair::no_finalize, [&] {
-          return "the program exited without Kokkos::finalize, " + nesting_.where() +
-                 ", so the guard finalizes the tool.";
-        });
-        finalize(next);
-      } else {
-        repairs_.conclude();
-      }
-    }
-    next(event);
-  }
-
- private:
   /// A fence lasts as long as a kernel, and no other thread should wait for that.
   template <class Event>
-  void fence_before_turn(const Event& event, callback_chainer& next, Thread& thread) {
+  void fence_out_of_turn(const Event& event, callback_chainer& next, Thread& thread, Turn& turn) {
     if (!detail::tools_want_fence(next, detail::callback_of(event))) return;
-    std::optional<std::uint32_t> device;
-    if (const Turn turn(mutex_, thread); turn) device = nesting_.would_forward(event, thread);
-    if (device) next.fence(*device);
+    nesting_.catch_up(next, thread);
+    if (const std::optional<std::uint32_t> device = nesting_.would_forward(event, thread)) {
+      turn.pause([&] { next.fence(*device); });
+    }
   }
 
-  void finalize(callback_chainer& next) {
-    finalized_ = true;
+  /// Has the thread close what it leaves open, while the tool's thread-local objects still live.
+  /// Any callback's first call may create some, and what is registered last runs first. Not for the
+  /// home thread: in exit this would come before the static objects, which may yet pop its regions.
+  void watch(Callback callback, callback_chainer& next, Thread& thread) {
+    if (thread.is_home || (thread.watched & set_of(callback)) != 0) return;
+    if (!nesting_.is_innermost(thread)) return;
+    thread.watched |= set_of(callback);
+    at_thread_end([this, &next, &thread] { close_own(next, thread); });
+  }
+
+  void close_own(callback_chainer& next, Thread& thread) {
+    const Turn turn(turns_, thread.in_turn);
+    if (!turn || finalized_) return;
+    nesting_.catch_up(next, thread);
+    nesting_.close_own(next, thread);
+  }
+
+  void finalize(callback_chainer& next, Thread& thread) {
+    if (std::exchange(finalized_, true)) return;
+    nesting_.catch_up(next, thread);
     resources_.stop_all_sections(next);
     nesting_.close_all(next);
     next(Finalize{});
-    repairs_.conclude();
+  }
+
+  /// An MPI tool's finalize is collective: it would hang, or find MPI gone.
+  void finalize_for_program(callback_chainer& next, Thread& thread) {
+    const Turn turn(turns_, thread.in_turn);
+    if (turn && finalized_) return;
+    const detail::Rank& rank = detail::own_rank();
+    repairs_.note(Repair::no_finalize, [&] {
+      const std::string exited = "the program exited without Kokkos::finalize, ";
+      if (!turn) return exited + "during a call of the tool, which is therefore not finalized.";
+      return exited + nesting_.where() +
+             (rank.launched() ? ". The tool is not finalized, because " + rank.variable +
+                                    " is set and it might call MPI."
+                              : ", so the guard finalizes the tool.");
+    });
+    if (turn && !rank.launched()) finalize(next, thread);
+  }
+
+  void note_lost_event() {
+    repairs_.note(Repair::tool_busy, [] {
+      return std::string("a call of the tool has not returned, and events are dropped until then.");
+    });
   }
 
   Setting<detail::CheckLevel> level_{
@@ -132,7 +137,7 @@ class Guard {
       "Report each kind of repair when it first happens, and the counts at the end. error: also "
       "turn an exit status of 0 into 3"};
   detail::CallbackSet unchecked_ = 0;
-  std::mutex mutex_;
+  Turns turns_;
   bool finalized_ = false;
   Repairs repairs_{*level_};
   Nesting nesting_{repairs_};

@@ -1,7 +1,9 @@
 #include "overlays/guard/nesting.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
+#include <utility>
 
 #include "support/names.hpp"
 #include "support/text.hpp"
@@ -11,13 +13,22 @@ namespace {
 
 using detail::quote;
 
-/// The id of a fence that we dropped; the chainer never gives it out.
-constexpr std::uint64_t dropped_fence = detail::id_vacant;
+constexpr std::size_t most_listed = 5;
 
-/// Enough of a name for a message.
+/// Enough of a name for a message, and as much as is ever demangled.
 std::string abridged(const char* name) {
-  constexpr std::size_t longest = 1024;
+  constexpr std::size_t longest = 4096;
   return name != nullptr ? std::string(name, strnlen(name, longest)) : std::string();
+}
+
+std::string noun(Kind kind) {
+  constexpr std::array<const char*, 4> nouns{"region", "kernel", "deep copy", "fence"};
+  return nouns[static_cast<std::size_t>(kind)];
+}
+
+std::string describe(Kind kind, const std::string& name) {
+  return noun(kind) + (kind == Kind::copy ? " to " : " ") +
+         quote(kind == Kind::kernel ? detail::readable_name(name) : name);
 }
 
 void add_distinct(std::vector<std::string>& texts, std::string text) {
@@ -26,18 +37,6 @@ void add_distinct(std::vector<std::string>& texts, std::string text) {
 
 }  // namespace
 
-std::optional<std::uint64_t> OpenOnThread::top() const {
-  if (keys_.empty()) return std::nullopt;
-  return beyond_ > 0 ? dropped : keys_.back();
-}
-
-std::string Nesting::describe(Kind kind, const char* name) {
-  constexpr std::array<const char*, 4> nouns{"region ", "kernel ", "deep copy to ", "fence "};
-  const std::string text = abridged(name);
-  return nouns[static_cast<std::size_t>(kind)] +
-         quote(kind == Kind::kernel ? detail::readable_name(text) : text);
-}
-
 std::string Nesting::where() const {
   for (auto span = stack_.rbegin(); span != stack_.rend(); ++span) {
     if (span->kind == Kind::region) return "in region " + quote(span->name);
@@ -45,59 +44,88 @@ std::string Nesting::where() const {
   return "outside any region";
 }
 
-std::optional<std::size_t> Nesting::find(Kind kind, std::uint64_t key) const {
+/// A pop carries no name, so any region pushed lately may be the one that lacks its pop.
+std::string Nesting::describe_too_deep(const char* name) const {
+  std::vector<std::string> suspects{abridged(name)};
+  if (!last_closed_region_.empty()) add_distinct(suspects, last_closed_region_);
+  for (auto span = stack_.rbegin(); span != stack_.rend() && suspects.size() < most_listed;
+       ++span) {
+    if (span->kind == Kind::region) add_distinct(suspects, span->name);
+  }
+  return "more than " + std::to_string(deepest) +
+         " regions are open, and deeper ones are dropped. A pop is probably missing for one of: " +
+         detail::quote_some(suspects) + ".";
+}
+
+std::string Nesting::describe_left_open(std::size_t from, const char* when) const {
+  std::vector<std::string> spans;
+  for (std::size_t i = from; i < stack_.size() && spans.size() < most_listed; ++i) {
+    if (!stack_[i].popped) add_distinct(spans, describe(stack_[i].kind, stack_[i].name));
+  }
+  return "closed what was left open " + std::string(when) + ": " + detail::join(spans, ", ") +
+         (stack_.back().kind != Kind::region ? ", " + where() : "") + ".";
+}
+
+void Nesting::note_unpaired(End end) {
+  if (end.kind != Kind::region) {
+    repairs_.note(Repair::lone_end, [&] {
+      return "dropped the end of a " + noun(end.kind) + " that is not open, " + where() + ".";
+    });
+  } else if (end.key == unpaired) {  // Any other region is one that we closed early.
+    repairs_.note(Repair::lone_pop, [&] {
+      return "dropped a pop that has no push on its thread, " +
+             (last_closed_region_.empty() ? where()
+                                          : "after region " + quote(last_closed_region_)) +
+             ".";
+    });
+  }
+}
+
+std::optional<std::size_t> Nesting::find(End end) const {
   for (std::size_t index = stack_.size(); index-- > 0;) {
-    if (stack_[index].kind == kind && stack_[index].key == key) return index;
+    if (stack_[index].kind == end.kind && stack_[index].key == end.key) return index;
   }
   return std::nullopt;
 }
 
-/// While a pop waits, new regions would keep burying it.
-bool Nesting::is_blocked(Kind kind, const Thread& thread) const {
-  return (holder_ != nullptr && holder_ != &thread) || (kind == Kind::region && waiting_pops_ > 0);
+bool Nesting::is_innermost(const Thread& thread) const {
+  return !stack_.empty() && stack_.back().thread == &thread;
+}
+
+bool Nesting::is_blocked(const Thread& thread) const {
+  return !stack_.empty() && stack_.back().exclusive && !is_innermost(thread);
+}
+
+bool Nesting::has_room_for_region(const Thread& thread) const {
+  return open_regions_ < deepest && thread.has_room_for_region();
 }
 
 bool Nesting::admit(Kind kind, const char* name, callback_chainer& next, const Thread& thread) {
-  if (is_blocked(kind, thread)) {
+  if (is_blocked(thread)) {
     repairs_.note(Repair::overlap, [&] {
-      const Span& other = stack_.back();
-      return "dropped the " + describe(kind, name) + " " + where() +
-             ", because it overlaps another thread's " + describe(other.kind, other.name.c_str()) +
-             ".";
+      return "dropped the " + describe(kind, abridged(name)) + " " + where() +
+             ", because it overlaps another thread's " +
+             describe(stack_.back().kind, stack_.back().name) + ".";
     });
     return false;
   }
-  if (kind != Kind::region) {
-    // Nothing really nests so deep, so the innermost of them has lost its end.
-    while (stack_.size() - open_regions_ >= OpenOnThread::deepest) {
-      close_left_open(stack_.size() - 1, next, "with too many others");
-    }
-    return true;
+  if (kind == Kind::region && !has_room_for_region(thread)) {
+    repairs_.note(Repair::too_deep, [&] { return describe_too_deep(name); });
+    return false;
   }
-  if (open_regions_ < OpenOnThread::deepest && !thread.regions.is_full()) return true;
-  repairs_.note(Repair::too_deep, [&] {
-    // A pop carries no name, so any region pushed lately may be the one that lacks its pop.
-    std::vector<std::string> suspects{abridged(name)};
-    if (!last_closed_region_.empty()) add_distinct(suspects, last_closed_region_);
-    for (auto span = stack_.rbegin(); span != stack_.rend() && suspects.size() < 5; ++span) {
-      if (span->kind == Kind::region) add_distinct(suspects, span->name);
-    }
-    return "more than " + std::to_string(OpenOnThread::deepest) +
-           " regions are open, and deeper ones are dropped. A pop is probably missing for one "
-           "of: " +
-           detail::quote_some(suspects) + ".";
-  });
-  return false;
+  // Nothing else really nests so deep, so the innermost of them has lost its end.
+  while (kind != Kind::region && stack_.size() - open_regions_ >= deepest) {
+    close_left_open(stack_.size() - 1, next, "with too many others");
+  }
+  return true;
 }
 
-void Nesting::open(Kind kind, std::uint64_t key, const char* name, callback_chainer& next,
-                   const Thread& thread, std::uint32_t device) {
-  stack_.push_back({kind, key, &thread, &detail::state_of(next), abridged(name), device});
-  if (kind == Kind::region) {
-    ++open_regions_;
-  } else {
-    holder_ = &thread;
-  }
+void Nesting::open(Kind kind, Key key, const char* name, const Thread& thread,
+                   std::uint32_t device) {
+  const bool exclusive =
+      kind != Kind::region || !thread.is_home || (!stack_.empty() && stack_.back().exclusive);
+  stack_.push_back({kind, key, &thread, abridged(name), device, exclusive});
+  if (kind == Kind::region) ++open_regions_;
 }
 
 void Nesting::close_top(callback_chainer& next) {
@@ -106,165 +134,110 @@ void Nesting::close_top(callback_chainer& next) {
   switch (span.kind) {
     case Kind::region:
       --open_regions_;
-      if (span.popped) --waiting_pops_;
       last_closed_region_ = std::move(span.name);
-      next(PopRegion{});
-      break;
+      return next(PopRegion{});
     case Kind::kernel:
-      next(EndKernel{{}, span.key});  // The chainer knows its kind.
-      break;
+      return next(EndKernel{{}, span.key});  // The chainer knows its kind.
     case Kind::copy:
-      next(EndDeepCopy{});
-      break;
+      return next(EndDeepCopy{});
     case Kind::fence:
-      next(EndFence{span.key});
-      break;
+      return next(EndFence{span.key});
   }
-  if (stack_.size() == open_regions_) holder_ = nullptr;
 }
 
+/// Here and in catch_up the span's true end is past, and a fence would not mend its time.
 void Nesting::close_left_open(std::size_t from, callback_chainer& next, const char* when) {
-  const auto first = stack_.begin() + static_cast<std::ptrdiff_t>(from);
-  const auto count =
-      std::count_if(first, stack_.end(), [](const Span& span) { return !span.popped; });
-  const auto describe_all = [&] {
-    std::vector<std::string> spans;
-    for (auto span = first; span != stack_.end() && spans.size() < 5; ++span) {
-      if (!span->popped) add_distinct(spans, describe(span->kind, span->name.c_str()));
-    }
-    const bool in_region = stack_.back().kind != Kind::region;
-    return "closed what was left open " + std::string(when) + ": " + detail::join(spans, ", ") +
-           (in_region ? ", " + where() : "") + ".";
-  };
+  if (from == stack_.size()) return;
+  const auto count = std::count_if(stack_.begin() + static_cast<std::ptrdiff_t>(from), stack_.end(),
+                                   [](const Span& span) { return !span.popped; });
+  const auto describe_all = [&] { return describe_left_open(from, when); };
   if (count > 0) repairs_.note(Repair::left_open, describe_all, static_cast<std::uint64_t>(count));
+  const detail::UnfencedScope unfenced(next);
   while (stack_.size() > from) close_top(next);
 }
 
-/// Above a kernel, copy or fence lie only spans of the same thread.
-void Nesting::end(Kind kind, std::uint64_t key, callback_chainer& next) {
-  const std::optional<std::size_t> index = find(kind, key);
-  if (!index) {
-    repairs_.note(Repair::lone_end, [&] {
-      const char* noun = kind == Kind::kernel ? "kernel"
-                         : kind == Kind::copy ? "deep copy"
-                                              : "fence";
-      return "dropped the end of a " + std::string(noun) + " that is not open, " + where() + ".";
+void Nesting::catch_up(callback_chainer& next, Thread& thread) {
+  const auto pop_waits = [&] { return is_innermost(thread) && stack_.back().popped; };
+  if (thread.owed.empty() && !pop_waits()) return;
+  const detail::UnfencedScope unfenced(next);
+  while (pop_waits()) close_top(next);
+  for (const End end : std::exchange(thread.owed, {})) finish(end, next, thread);
+}
+
+void Nesting::finish(End end, callback_chainer& next, const Thread& thread) {
+  if (end.key == dropped) return;
+  const std::optional<std::size_t> index = find(end);
+  if (!index) return note_unpaired(end);
+  if (end.kind == Kind::region && is_blocked(thread)) {
+    stack_[*index].popped = true;
+    repairs_.note(Repair::late_pop, [&] {
+      return "put off the pop of region " + quote(stack_[*index].name) +
+             " until another thread's " + describe(stack_.back().kind, stack_.back().name) +
+             " has ended.";
     });
     return;
   }
-  close_left_open(*index + 1, next, "within a span that ended");
+  close_left_open(
+      *index + 1, next,
+      end.kind == Kind::region ? "within a region that was popped" : "within a span that ended");
   close_top(next);
 }
 
-void Nesting::catch_up(callback_chainer& next, const Thread& thread) {
-  while (waiting_pops_ > 0 && stack_.back().popped &&
-         (stack_.back().thread == &thread || !stack_.back().state->in_use.load())) {
-    close_top(next);
-  }
+void Nesting::close_own(callback_chainer& next, const Thread& thread) {
+  std::size_t from = stack_.size();
+  while (from > 0 && stack_[from - 1].thread == &thread) --from;
+  close_left_open(from, next, "by a thread that ended");
 }
 
 void Nesting::close_all(callback_chainer& next) { close_left_open(0, next, "at the end"); }
 
 void Nesting::on(const PushRegion& event, callback_chainer& next, Thread& thread) {
-  if (!admit(Kind::region, event.name, next, thread))
-    return thread.regions.push(OpenOnThread::dropped);
-  thread.regions.push(++last_key_);
-  open(Kind::region, last_key_, event.name, next, thread);
+  if (!admit(Kind::region, event.name, next, thread)) return thread.drop(event);
+  thread.begin(event, ++last_key_);
+  open(Kind::region, last_key_, event.name, thread);
   next(event);
 }
 
-void Nesting::on(const PopRegion&, callback_chainer& next, Thread& thread) {
-  const std::optional<std::uint64_t> key = thread.regions.top();
-  if (!key) {
-    repairs_.note(Repair::lone_pop, [&] {
-      return "dropped a pop that has no push on its thread, " +
-             (last_closed_region_.empty() ? where()
-                                          : "after region " + quote(last_closed_region_)) +
-             ".";
-    });
-    return;
-  }
-  thread.regions.pop();
-  const std::optional<std::size_t> index =
-      *key != OpenOnThread::dropped ? find(Kind::region, *key) : std::nullopt;
-  if (!index) return;  // We dropped it, or closed it early.
-
-  std::size_t own = stack_.size();
-  while (own > *index + 1 && stack_[own - 1].thread == &thread) --own;
-  close_left_open(own, next, "within a region that was popped");
-  if (stack_.size() == *index + 1) {
-    close_top(next);
-    return catch_up(next, thread);
-  }
-  stack_[*index].popped = true;
-  ++waiting_pops_;
-  repairs_.note(Repair::late_pop, [&] {
-    return "put off the pop of region " + quote(stack_[*index].name) + " until another thread's " +
-           describe(stack_.back().kind, stack_.back().name.c_str()) + " has ended.";
-  });
+void Nesting::on(const BeginDeepCopy& event, callback_chainer& next, Thread& thread) {
+  if (!admit(Kind::copy, event.to_label, next, thread)) return thread.drop(event);
+  thread.begin(event, ++last_key_);
+  open(Kind::copy, last_key_, event.to_label, thread);
+  next(event);
 }
 
 void Nesting::on(const BeginKernel& event, callback_chainer& next, Thread& thread) {
   if (!admit(Kind::kernel, event.name, next, thread)) return;
   next(event);
-  open(Kind::kernel, *event.id, event.name, next, thread, event.device);
-}
-
-void Nesting::on(const EndKernel& event, callback_chainer& next, Thread&) {
-  end(Kind::kernel, event.id, next);
-}
-
-void Nesting::on(const BeginDeepCopy& event, callback_chainer& next, Thread& thread) {
-  if (thread.copies.is_full() || !admit(Kind::copy, event.to_label, next, thread)) {
-    return thread.copies.push(OpenOnThread::dropped);
-  }
-  thread.copies.push(++last_key_);
-  open(Kind::copy, last_key_, event.to_label, next, thread);
-  next(event);
-}
-
-void Nesting::on(const EndDeepCopy&, callback_chainer& next, Thread& thread) {
-  const std::optional<std::uint64_t> key = thread.copies.top();
-  if (key) thread.copies.pop();
-  if (key != OpenOnThread::dropped) end(Kind::copy, key.value_or(OpenOnThread::dropped), next);
+  open(Kind::kernel, *event.id, event.name, thread, event.device);
 }
 
 void Nesting::on(const BeginFence& event, callback_chainer& next, Thread& thread) {
   if (event.id == nullptr) return;  // Nothing could ever end it.
-  if (!admit(Kind::fence, event.name, next, thread)) {
-    *event.id = dropped_fence;
-    return;
-  }
+  if (!admit(Kind::fence, event.name, next, thread)) return Thread::drop(event);
   next(event);
-  open(Kind::fence, *event.id, event.name, next, thread);
-}
-
-void Nesting::on(const EndFence& event, callback_chainer& next, Thread&) {
-  if (event.id != dropped_fence) end(Kind::fence, event.id, next);
+  open(Kind::fence, *event.id, event.name, thread);
 }
 
 std::optional<std::uint32_t> Nesting::would_forward(const PushRegion&, const Thread& thread) const {
-  if (is_blocked(Kind::region, thread) || open_regions_ >= OpenOnThread::deepest)
-    return std::nullopt;
+  if (is_blocked(thread) || !has_room_for_region(thread)) return std::nullopt;
   return 0;
 }
 
 std::optional<std::uint32_t> Nesting::would_forward(const PopRegion&, const Thread& thread) const {
-  const std::uint64_t key = thread.regions.top().value_or(OpenOnThread::dropped);
-  if (key == OpenOnThread::dropped || !find(Kind::region, key) || stack_.back().thread != &thread) {
-    return std::nullopt;
-  }
+  if (is_blocked(thread) || !find({Kind::region, thread.top_region()})) return std::nullopt;
   return 0;
 }
 
 std::optional<std::uint32_t> Nesting::would_forward(const BeginKernel& event,
                                                     const Thread& thread) const {
-  return is_blocked(Kind::kernel, thread) ? std::nullopt : std::optional(event.device);
+  if (is_blocked(thread)) return std::nullopt;
+  return event.device;
 }
 
 std::optional<std::uint32_t> Nesting::would_forward(const EndKernel& event, const Thread&) const {
-  const std::optional<std::size_t> index = find(Kind::kernel, event.id);
-  return index ? std::optional(stack_[*index].device) : std::nullopt;
+  const std::optional<std::size_t> index = find(Thread::end(event));
+  if (!index) return std::nullopt;
+  return stack_[*index].device;
 }
 
 }  // namespace kokkos_overlays::guard

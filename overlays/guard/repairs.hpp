@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <string>
 
@@ -18,11 +19,14 @@ enum class Repair : std::uint8_t {
   too_deep,
   lone_free,
   missing_free,
+  wrong_size,
   lone_section,
+  tool_busy,
   no_finalize,
   kinds
 };
 
+/// Needs no turn: the verdict must come out even when the tool is stuck.
 class Repairs {
  public:
   explicit Repairs(detail::CheckLevel level) : level_(level) {}
@@ -30,9 +34,7 @@ class Repairs {
   /// Counts a repair. `describe()` is called, and its text reported, for the first of each kind.
   template <class Describe>
   void note(Repair kind, Describe&& describe, std::uint64_t count = 1) {
-    std::uint64_t& total = counts_[static_cast<std::size_t>(kind)];
-    const bool first = total == 0;
-    total += count;
+    const bool first = counts_[static_cast<std::size_t>(kind)].fetch_add(count) == 0;
     if (first) detail::report(level_, "guard: " + describe());
   }
 
@@ -40,10 +42,9 @@ class Repairs {
   void conclude();
 
  private:
-  using Counts = std::array<std::uint64_t, static_cast<std::size_t>(Repair::kinds)>;
   detail::CheckLevel level_;
-  Counts counts_{};
-  Counts reported_{};
+  std::array<std::atomic<std::uint64_t>, static_cast<std::size_t>(Repair::kinds)> counts_{};
+  std::atomic<std::uint64_t> total_reported_{0};
 };
 
 }  // namespace kokkos_overlays::guard

@@ -10,6 +10,12 @@ using detail::quote;
 
 const char* or_empty(const char* text) { return text != nullptr ? text : ""; }
 
+/// Kokkos's back ends allocate scratch space before they load the tool, and free it, mostly without
+/// its label, when it has to grow. The program is not to blame for that.
+bool is_scratch_space(std::string_view label) {
+  return label == "[unlabeled]" || detail::starts_with(label, "Kokkos::");
+}
+
 }  // namespace
 
 void Resources::on(const Allocate& event, callback_chainer& next) {
@@ -28,15 +34,26 @@ void Resources::on(const Allocate& event, callback_chainer& next) {
 
 void Resources::on(const Deallocate& event, callback_chainer& next) {
   const auto known = allocations_.find({event.address, std::string(event.space.view())});
+  const char* label = or_empty(event.label);
   if (known == allocations_.end()) {
+    if (is_scratch_space(label)) return;
     repairs_.note(Repair::lone_free, [&] {
-      return "dropped the deallocation of " + quote(or_empty(event.label)) +
-             ", which was never announced, " + nesting_.where() + ".";
+      return "dropped the deallocation of " + quote(label) + ", which was never announced, " +
+             nesting_.where() + ".";
     });
     return;
   }
+  // space-time-stack finds an allocation by its address and its size.
+  const std::uint64_t bytes = event.address != nullptr ? known->second.bytes : event.bytes;
+  if (bytes != event.bytes && !is_scratch_space(label)) {
+    repairs_.note(Repair::wrong_size, [&] {
+      return "corrected the deallocation of " + quote(label) + " from " +
+             std::to_string(event.bytes) + " to the " + std::to_string(bytes) +
+             " bytes that were allocated, " + nesting_.where() + ".";
+    });
+  }
   if (--known->second.count == 0) allocations_.erase(known);
-  next(Deallocate{event.space, or_empty(event.label), event.address, event.bytes});
+  next(Deallocate{event.space, label, event.address, bytes});
 }
 
 void Resources::on(const CreateSection& event, callback_chainer& next) {
@@ -69,8 +86,9 @@ void Resources::on(const StartSection& event, callback_chainer& next) {
 
 void Resources::on(const StopSection& event, callback_chainer& next) {
   const auto known = sections_.find(event.id);
-  if (known == sections_.end() || known->second.running == 0)
+  if (known == sections_.end() || known->second.running == 0) {
     return note_lone_section("stop", event.id);
+  }
   --known->second.running;
   next(event);
 }

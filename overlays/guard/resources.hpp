@@ -10,7 +10,7 @@
 
 namespace kokkos_overlays::guard {
 
-/// The caller holds the guard's lock.
+/// The caller has the turn.
 class Resources {
  public:
   Resources(Repairs& repairs, const Nesting& nesting) : repairs_(repairs), nesting_(nesting) {}

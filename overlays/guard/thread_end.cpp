@@ -1,0 +1,30 @@
+#include "overlays/guard/thread_end.hpp"
+
+#include <cxxabi.h>
+
+#include <memory>
+#include <utility>
+
+#include "kokkos_overlays/detail/runtime.hpp"
+
+namespace kokkos_overlays::guard {
+namespace {
+
+void run(void* erased) {
+  const std::unique_ptr<std::function<void()>> work(static_cast<std::function<void()>*>(erased));
+  try {
+    if (detail::phase.load() == detail::Phase::running) (*work)();
+  } catch (...) {
+    detail::absorb_exception("the overlay");
+  }
+}
+
+}  // namespace
+
+/// What the compiler does for a thread_local object, without the thread-local storage. The last
+/// argument is any address in this library.
+void at_thread_end(std::function<void()> work) {
+  abi::__cxa_thread_atexit(run, new std::function<void()>(std::move(work)), &detail::phase);
+}
+
+}  // namespace kokkos_overlays::guard
