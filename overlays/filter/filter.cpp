@@ -3,7 +3,6 @@
 
 #include "chainer/chain.hpp"
 #include "overlays/filter/verdicts.hpp"
-#include "support/text.hpp"
 
 namespace kokkos_overlays::filter {
 namespace {
@@ -45,14 +44,14 @@ class Filter {
     next.unfenced(event);
   }
 
-  void on(const Finalize& event, callback_chainer& next) {
+  void on(const Finalize& event, callback_chainer& next, PerThread& thread) {
     next(event);
-    check_coverage();
+    check_coverage(thread);
   }
 
-  void on(const Exit& event, callback_chainer& next) {
+  void on(const Exit& event, callback_chainer& next, PerThread& thread) {
     next(event);
-    check_coverage();
+    check_coverage(thread);
   }
 
  private:
@@ -64,20 +63,21 @@ class Filter {
     return launch >= settings_.launches->first && launch <= settings_.launches->last;
   }
 
-  void check_coverage() {
-    if (detail::chain().help_only || checked_.exchange(true)) return;
+  /// Where each test has matched some name, and yet nothing was forwarded.
+  std::string explain_empty_run() {
+    const std::uint64_t most = kernels_.most_launches();
+    if (most == 0) return "no launch passed all of the filter's tests together.";
+    return settings_.launches.assignment() + " matched no launch: the most of any kernel was " +
+           std::to_string(most) + ".";
+  }
+
+  void check_coverage(const PerThread& thread) {
+    if (detail::chain().help_only || thread.verdicts.is_interrupted()) return;
+    if (checked_.exchange(true)) return;
     std::vector<std::string> findings = kernels_.unmatched();
     for (std::string& finding : regions_.unmatched()) findings.push_back(std::move(finding));
-    const bool by_launch = settings_.launches.is_set();
-    if (findings.empty() && !forwarded_any_ &&
-        (kernels_.has_criteria() || by_region_ || by_launch)) {
-      const std::uint64_t most = kernels_.most_launches();
-      findings.push_back(by_launch && most > 0
-                             ? settings_.launches.assignment() +
-                                   " matched no launch: the most of " + "any kernel was " +
-                                   std::to_string(most) + "."
-                             : "no launch passed all of the filter's tests together.");
-    }
+    const bool has_tests = kernels_.has_criteria() || by_region_ || settings_.launches.is_set();
+    if (findings.empty() && has_tests && !forwarded_any_) findings.push_back(explain_empty_run());
     for (const std::string& finding : findings) detail::report(*settings_.coverage, finding);
     if (!findings.empty()) detail::fail_check(*settings_.coverage);
   }

@@ -33,18 +33,34 @@ std::string from_utf16(std::string bytes) {
   return text;
 }
 
-/// UTF-8, with one `\n` at each line's end.
+/// UTF-8, with one `\n` at each line's end. kokkos-tools also ends a line at a form feed.
 std::string clean_text(std::string_view bytes) {
   using detail::starts_with;
-  if (starts_with(bytes, "\xef\xbb\xbf")) bytes.remove_prefix(3);
   const bool utf16 = starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff");
   const std::string raw = utf16 ? from_utf16(std::string(bytes)) : std::string(bytes);
   if (raw.find('\0') != std::string::npos) throw std::invalid_argument("it is not a text file");
   std::string text;
   for (std::size_t i = 0; i < raw.size(); ++i) {
-    if (raw[i] != '\r' || raw[i + 1] != '\n') text += raw[i] == '\r' ? '\n' : raw[i];
+    if (raw[i] == '\r' && raw[i + 1] == '\n') continue;
+    text += raw[i] == '\r' || raw[i] == '\f' ? '\n' : raw[i];
   }
   return text;
+}
+
+/// Also without what else nobody can see there: the byte order mark, which joining files leaves on
+/// any line, and the no-break and zero-width spaces of text pasted from a web page.
+std::string_view trim_line(std::string_view line) {
+  for (std::size_t before = 0; before != line.size();) {
+    before = line.size();
+    line = detail::trim(line);
+    for (const std::string_view unseen : {"\xef\xbb\xbf", "\xc2\xa0", "\xe2\x80\x8b"}) {
+      if (detail::starts_with(line, unseen)) line.remove_prefix(unseen.size());
+      if (line.size() >= unseen.size() && line.substr(line.size() - unseen.size()) == unseen) {
+        line.remove_suffix(unseen.size());
+      }
+    }
+  }
+  return line;
 }
 
 /// `View<double**>` and `init [my-data]` are no patterns, but may well be names. `*Force*` and
@@ -63,7 +79,7 @@ NameFile parse_name_file(std::string_view bytes) {
   std::size_t number = 0;
   for (const std::string_view untrimmed : detail::split(text, '\n')) {
     ++number;
-    const std::string_view line = detail::trim(untrimmed);
+    const std::string_view line = trim_line(untrimmed);
     if (line.empty() || !file.names.emplace(line).second) continue;
     if (line.find_first_of(R"(\^$.|?*+()[]{})") == std::string_view::npos) continue;
     try {

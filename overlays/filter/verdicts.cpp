@@ -56,26 +56,24 @@ Verdict Judge::judge(const std::string& name) {
   return verdict;
 }
 
+std::string Judge::offer_names(const std::string& sought) const {
+  if (known_.empty()) return "None was seen.";
+  constexpr std::size_t most_compared = 5000;
+  std::vector<std::string> seen;
+  for (auto name = known_.begin(); name != known_.end() && seen.size() < most_compared; ++name) {
+    seen.push_back(detail::readable_name(name->first));
+  }
+  std::sort(seen.begin(), seen.end());
+  return "The nearest names seen: " + detail::quote_some(detail::nearest(sought, seen, 3)) + ".";
+}
+
 std::vector<std::string> Judge::unmatched() {
   const std::lock_guard lock(mutex_);
   std::vector<std::string> findings;
-  std::vector<std::string> seen;
   for (const Criterion& criterion : criteria_) {
     if (criterion.has_matched) continue;
-    constexpr std::size_t most_compared = 5000;
-    if (seen.empty()) {
-      for (auto name = known_.begin(); name != known_.end() && seen.size() < most_compared;
-           ++name) {
-        seen.push_back(detail::readable_name(name->first));
-      }
-      std::sort(seen.begin(), seen.end());
-    }
     findings.push_back(criterion.assignment + " matched no " + noun_ + ". " +
-                       (seen.empty()
-                            ? "None was seen"
-                            : "The nearest names seen: " +
-                                  detail::quote_some(detail::nearest(criterion.sought, seen, 3))) +
-                       ".");
+                       offer_names(criterion.sought));
   }
   return findings;
 }
@@ -85,6 +83,15 @@ std::uint64_t Judge::most_launches() {
   std::uint64_t most = 0;
   for (const auto& counter : counters_) most = std::max(most, counter.second.load());
   return most;
+}
+
+Verdict VerdictCache::ask(Judge& judge, const std::string& name) {
+  struct Judging {
+    std::atomic<bool>& flag;
+    ~Judging() { flag = false; }
+  } const judging{judging_};
+  judging_ = true;
+  return judge.judge(name);
 }
 
 VerdictCache::Entry& VerdictCache::search(Judge& judge, const char* name) {
@@ -99,7 +106,7 @@ VerdictCache::Entry& VerdictCache::search(Judge& judge, const char* name) {
     entry->text = name;
     entry->name = entry->text.c_str();
     entry->context = context_of(judge);
-    entry->verdict = judge.judge(entry->text);
+    entry->verdict = ask(judge, entry->text);
     bytes_ += entry->text.size() + bytes_per_entry;
     cache_.add(*entry);
   }

@@ -37,6 +37,7 @@ class Judge {
  private:
   bool test(const std::string& name);
   std::atomic<std::uint64_t>* counter_for(const std::string& name);
+  std::string offer_names(const std::string& sought) const;
 
   std::mutex mutex_;
   std::vector<Criterion> criteria_;
@@ -58,6 +59,9 @@ class VerdictCache {
         .verdict;
   }
 
+  /// True in a signal handler that has interrupted this thread where it may hold a judge's lock.
+  bool is_interrupted() const { return judging_; }
+
  private:
   struct Entry : detail::Site {
     Verdict verdict;
@@ -67,11 +71,13 @@ class VerdictCache {
   static std::uint64_t context_of(const Judge& judge) {
     return reinterpret_cast<std::uintptr_t>(&judge);
   }
+  Verdict ask(Judge& judge, const std::string& name);
   Entry& search(Judge& judge, const char* name);
 
   detail::SiteCache cache_;
   std::deque<Entry> entries_;
   std::size_t bytes_ = 0;
+  std::atomic<bool> judging_{false};
 };
 
 }  // namespace kokkos_overlays::filter

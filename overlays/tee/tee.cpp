@@ -13,6 +13,16 @@ using detail::Callback;
 using detail::chain;
 using detail::Traits;
 
+bool samples(const Branch& branch) {
+  const char* const* entries = chain().upstream->entries;
+  return (branch.traits() & Traits::samples) != 0 ||
+         std::any_of(entries + branch.position, entries + branch.end, detail::is_foreign_sampler);
+}
+
+bool fences_every_launch(const Branch& branch) {
+  return (branch.traits() & Traits::fences_every_launch) != 0;
+}
+
 struct Tee {
   /// The chainer then loads the whole rest of the list, and keeps each branch's ids apart.
   static constexpr std::uint32_t link_traits = Traits::branches;
@@ -33,12 +43,10 @@ struct Tee {
   /// After it, each tool has said whether it wants fences.
   static void on(const RequestToolSettings& event, callback_chainer& next) {
     next(event);
-    const std::uint32_t behind = chain().traits_behind();
-    if ((behind & Traits::samples) == 0 || (behind & Traits::fences_every_launch) == 0) return;
     const std::vector<Branch>& branches = chain().branches;
-    const auto fencing = std::find_if(branches.begin(), branches.end(), [](const Branch& branch) {
-      return (branch.traits() & Traits::fences_every_launch) != 0;
-    });
+    const auto fencing = std::find_if(branches.begin(), branches.end(), fences_every_launch);
+    if (fencing == branches.end() || std::none_of(branches.begin(), branches.end(), samples))
+      return;
     warn("one branch of the tee samples, but the branch at " +
          detail::describe_entry(*chain().upstream, fencing->position) +
          ", has every launch fenced, so the run is as slow as without the sampler. To sample for "
