@@ -7,12 +7,20 @@
 #include "overlays/guard/resources.hpp"
 #include "overlays/guard/thread_end.hpp"
 #include "overlays/guard/turns.hpp"
+#include "support/text.hpp"
 
 namespace kokkos_overlays::guard {
 namespace {
 
 using detail::Callback;
 using detail::set_of;
+
+/// TAU closes other threads' spans itself, and aborts if we do. Tools with one stack abort if we
+/// do not, and nothing in the interface tells the two kinds apart.
+bool tool_is_tau() {
+  const std::vector<detail::Branch>& branches = detail::chain().branches;
+  return !branches.empty() && detail::contains(branches.front().library.path, "/libTAU");
+}
 
 class Guard {
  public:
@@ -99,14 +107,19 @@ class Guard {
     const Turn turn(turns_, thread.in_turn);
     if (!turn || finalized_) return;
     nesting_.catch_up(next, thread);
-    nesting_.close_own(next, thread);
+    nesting_.close_own(next, thread, "by a thread that ended");
   }
 
   void finalize(callback_chainer& next, Thread& thread) {
     if (std::exchange(finalized_, true)) return;
     nesting_.catch_up(next, thread);
     resources_.stop_all_sections(next);
-    nesting_.close_all(next);
+    if (tool_is_tau()) {
+      nesting_.close_own(next, thread, "at the end");
+      nesting_.abandon_all();
+    } else {
+      nesting_.close_all(next);
+    }
     next(Finalize{});
   }
 

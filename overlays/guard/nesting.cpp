@@ -183,13 +183,22 @@ void Nesting::finish(End end, callback_chainer& next, const Thread& thread) {
   close_top(next);
 }
 
-void Nesting::close_own(callback_chainer& next, const Thread& thread) {
+void Nesting::close_own(callback_chainer& next, const Thread& thread, const char* when) {
   std::size_t from = stack_.size();
   while (from > 0 && stack_[from - 1].thread == &thread) --from;
-  close_left_open(from, next, "by a thread that ended");
+  close_left_open(from, next, when);
 }
 
 void Nesting::close_all(callback_chainer& next) { close_left_open(0, next, "at the end"); }
+
+void Nesting::abandon_all() {
+  if (stack_.empty()) return;
+  const auto describe_top = [&] {
+    return "left it to the tool to close another thread's " +
+           describe(stack_.back().kind, stack_.back().name) + ".";
+  };
+  repairs_.note(Repair::abandoned, describe_top, stack_.size());
+}
 
 void Nesting::on(const PushRegion& event, callback_chainer& next, Thread& thread) {
   if (!admit(Kind::region, event.name, next, thread)) return thread.drop(event);

@@ -40,9 +40,11 @@ class Nesting {
 
   /// Sends the ends of this thread that had to wait.
   void catch_up(callback_chainer& next, Thread& thread);
-  /// For a thread that is ending.
-  void close_own(callback_chainer& next, const Thread& thread);
+  /// Closes the innermost spans, as far as they are this thread's.
+  void close_own(callback_chainer& next, const Thread& thread, const char* when);
   void close_all(callback_chainer& next);
+  /// Only reports what is open.
+  void abandon_all();
 
   /// Whether the innermost open span is this thread's.
   bool is_innermost(const Thread& thread) const;

@@ -14,6 +14,7 @@ void Repairs::conclude() {
   constexpr std::array labels{"pops without a push dropped",
                               "ends without a begin dropped",
                               "spans left open closed",
+                              "spans left to the tool",
                               "overlapping spans dropped",
                               "pops put off",
                               "regions too deep dropped",

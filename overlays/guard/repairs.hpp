@@ -14,6 +14,7 @@ enum class Repair : std::uint8_t {
   lone_pop,
   lone_end,
   left_open,
+  abandoned,
   overlap,
   late_pop,
   too_deep,

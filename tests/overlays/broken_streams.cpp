@@ -97,6 +97,12 @@ void leak_on_worker(const FakeKokkos& kokkos) {
   kokkos.pop();
 }
 
+void still_running(const FakeKokkos& kokkos) {
+  kokkos.launch("work");
+  static auto* never_ending = new Crew;
+  never_ending->on(1, [&] { kokkos.push("output"); });
+}
+
 }  // namespace
 
 const std::map<std::string, Program>& broken_streams() {
@@ -111,7 +117,8 @@ const std::map<std::string, Program>& broken_streams() {
                                                   {"skipped end", skipped_end},
                                                   {"exit without finalize", exit_without_finalize},
                                                   {"crossing regions", crossing_regions},
-                                                  {"leak on a worker", leak_on_worker}};
+                                                  {"leak on a worker", leak_on_worker},
+                                                  {"worker still running", still_running}};
   return all;
 }
 

@@ -1,4 +1,6 @@
 // Unmodified space-time-stack and TAU behind the guard.
+#include <array>
+
 #include "tests/overlays/broken_streams.hpp"
 #include "tests/overlays/random_stream.hpp"
 #include "tests/support/catch.hpp"

@@ -159,7 +159,8 @@ TEST_CASE("a kernel may end on another thread than it began on") {
 
 TEST_CASE("a tool with a stack for each thread survives every broken stream") {
   for (const auto& [name, program] : broken_streams()) {
-    if (name == "exit without finalize") continue;  // In exit, this tool's stack is gone.
+    // In exit this tool's stack is gone, and a thread that sends nothing more can close nothing.
+    if (name == "exit without finalize" || name == "worker still running") continue;
     INFO(name);
     CHECK(run_chain("guard;thread_bound", {}, program).status == 0);
   }
