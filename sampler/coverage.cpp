@@ -9,14 +9,17 @@
 namespace kokkos_overlays::sampler {
 namespace {
 
-/// The distinct names of the rows with no sample, the most often launched first.
+constexpr std::size_t names_shown = 10;
+
+/// The distinct names of the rows with no sample, the most often launched first. Those that are
+/// only counted are left empty.
 std::vector<std::string> untimed_names(const Snapshot& snapshot, bool picked) {
   std::vector<std::string> names;
   std::unordered_set<const Name*> seen;
   for (const Snapshot::Entry& entry : snapshot.entries()) {
     if (entry.samples == 0 && (entry.unused_samples > 0) == picked &&
         seen.insert(entry.name).second) {
-      names.push_back(detail::shorten(entry.name->readable()));
+      names.push_back(names.size() < names_shown ? entry.name->readable() : "");
     }
   }
   return names;
@@ -42,7 +45,7 @@ void check_coverage(const Snapshot& snapshot, const Plan& plan, detail::CheckLev
     const std::vector<std::string> names = untimed_names(snapshot, picked);
     if (names.empty()) return;
     detail::report(level, detail::count_of(names.size(), "kernel", "kernels") + what +
-                              detail::quote_some(names, 10) + ". " + why);
+                              detail::quote_some(names, names_shown) + ". " + why);
     detail::fail_check(level);
   };
   report(false, " ran, in some region, without ever being picked, so that time is unknown: ",

@@ -77,9 +77,10 @@ Estimate Samples::estimate(std::uint64_t launches) const {
   const double error = missed * deviation * std::sqrt(1 / effective + 1 / missed);
   const double t = t_quantile(steady - 1);
   // Times have a long upper tail, and a sample that misses it has both a low mean and a low spread.
-  // The first Edgeworth term of the t statistic measures that; it only ever widens one side.
+  // The first Edgeworth term of the t statistic measures that; it only ever widens one side, and
+  // at most twofold, since one wild sample among thousands takes it far outside its range.
   const double skew = squares_ > 0 ? cubes_ / steady / std::pow(squares_ / steady, 1.5) : 0;
-  const double shift = skew * (2 * t * t + 1) / (6 * std::sqrt(effective));
+  const double shift = std::clamp(skew * (2 * t * t + 1) / (6 * std::sqrt(effective)), -t, t);
   return {total, std::max(sum_, total - error * (t + std::max(0.0, -shift))),
           total + error * (t + std::max(0.0, shift))};
 }

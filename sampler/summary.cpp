@@ -66,9 +66,9 @@ std::string table_line(const std::array<std::string, 5>& cells, const std::strin
   return line + "  " + name;
 }
 
-std::string kernel_line(const Total& total, double all_seconds) {
+std::string kernel_line(const Total& total, double all_seconds, std::size_t focus) {
   const std::string name =
-      detail::shorten(total.name->readable(), 60) + (total.latency_bound ? " *" : "");
+      detail::shorten(total.name->readable(), 60, focus) + (total.latency_bound ? " *" : "");
   const std::string launches = std::to_string(total.launches);
   if (total.covered_launches == 0) return table_line({"-", "-", "-", launches, "-"}, name);
   return table_line(
@@ -88,10 +88,13 @@ void add_table(std::vector<std::string>& lines, const Snapshot& snapshot, double
   lines.push_back(
       table_line({"time", "share", "95% interval", "launches", "per launch"}, "kernel"));
   const std::size_t shown = std::min(totals.size(), kernels_shown);
+  std::vector<std::string_view> names(shown);
+  for (std::size_t i = 0; i < shown; ++i) names[i] = totals[i].name->readable();
+  const std::vector<std::size_t> points = detail::points_of_difference(names);
   bool partial = false;
   bool latency_bound = false;
   for (std::size_t i = 0; i < shown; ++i) {
-    lines.push_back(kernel_line(totals[i], all_seconds));
+    lines.push_back(kernel_line(totals[i], all_seconds, points[i]));
     partial = partial || totals[i].partial();
     latency_bound = latency_bound || totals[i].latency_bound;
   }

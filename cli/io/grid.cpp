@@ -72,11 +72,17 @@ std::string Grid::render(std::size_t width) const {
   const std::size_t name_width =
       std::min(longest, std::max(width, sum(widths) + least) - sum(widths));
 
+  std::vector<std::string_view> names;
+  names.reserve(lines_.size());
+  for (const Line& line : lines_) names.emplace_back(line.name);
+  const std::vector<std::size_t> points = detail::points_of_difference(names);
+  auto point = points.begin();
+
   std::string text;
   for (const Line& line : lines_) {
     const std::size_t indent =
         name_width == longest ? line.indent : std::min(line.indent, name_width / 2);
-    const std::string name = fit(line.name, name_width - indent);
+    const std::string name = fit(line.name, name_width - indent, *point++);
     text.append(indent, ' ').append(name).append(name_width - indent - cells(name), ' ');
     for (std::size_t i = 0; i < line.cells.size(); ++i) {
       if (widths[i] > 0) text.append(widths[i] - line.cells[i].size(), ' ').append(line.cells[i]);
@@ -87,8 +93,8 @@ std::string Grid::render(std::size_t width) const {
   return text;
 }
 
-std::string fit(std::string_view text, std::size_t width) {
-  std::string shown = detail::shorten(text, width);
+std::string fit(std::string_view text, std::size_t width, std::size_t focus) {
+  std::string shown = detail::shorten(text, width, focus);
   for (std::size_t limit = width; cells(shown) > width;) shown = detail::shorten(shown, --limit);
   return shown;
 }

@@ -7,6 +7,7 @@
 #include <iomanip>
 #include <locale>
 #include <numeric>
+#include <set>
 #include <sstream>
 #include <utility>
 
@@ -112,7 +113,7 @@ std::string printable(std::string_view text) {
   return result;
 }
 
-std::string shorten(std::string_view text, std::size_t limit) {
+std::string shorten(std::string_view text, std::size_t limit, std::size_t focus) {
   std::string whole = printable(text);
   std::vector<std::size_t> starts;
   for (std::size_t i = 0; i < whole.size(); ++i) {
@@ -123,14 +124,49 @@ std::string shorten(std::string_view text, std::size_t limit) {
   if (limit <= gap.size() + 1) return whole.substr(0, starts[limit]);
   const std::size_t tail = (limit - gap.size()) / 2;
   const std::size_t head = limit - gap.size() - tail;
-  return whole.substr(0, starts[head]).append(gap).append(whole, starts[starts.size() - tail]);
+  const std::size_t focus_byte = printable(text.substr(0, focus)).size();
+  const auto point = static_cast<std::size_t>(
+      std::lower_bound(starts.begin(), starts.end(), focus_byte) - starts.begin());
+  if (point < head || point >= starts.size() - tail || limit < 4 * gap.size()) {
+    return whole.substr(0, starts[head]).append(gap).append(whole, starts[starts.size() - tail]);
+  }
+  const std::size_t short_head = limit / 5;
+  const std::size_t window = limit - short_head - 2 * gap.size();
+  const std::size_t from = std::max(short_head, point - std::min(point, window / 2));
+  const std::size_t to = std::min(from + window, starts.size() - 1);
+  return whole.substr(0, starts[short_head])
+      .append(gap)
+      .append(whole, starts[from], starts[to] - starts[from])
+      .append(gap);
+}
+
+std::vector<std::size_t> points_of_difference(const std::vector<std::string_view>& texts) {
+  // In sorted order, the text with the longest common start is a neighbour.
+  const std::set<std::string_view> sorted(texts.begin(), texts.end());
+  std::vector<std::size_t> points;
+  points.reserve(texts.size());
+  for (const std::string_view text : texts) {
+    const auto common = [&](std::string_view other) {
+      return static_cast<std::size_t>(
+          std::mismatch(text.begin(), text.end(), other.begin(), other.end()).first - text.begin());
+    };
+    const auto place = sorted.find(text);
+    points.push_back(std::max(place != sorted.begin() ? common(*std::prev(place)) : 0,
+                              std::next(place) != sorted.end() ? common(*std::next(place)) : 0));
+  }
+  return points;
 }
 
 std::string quote(std::string_view name) { return "'" + shorten(name) + "'"; }
 
 std::string quote_some(const std::vector<std::string>& names, std::size_t most) {
   std::vector<std::string> shown;
-  for (std::size_t i = 0; i < std::min(most, names.size()); ++i) shown.push_back(quote(names[i]));
+  const std::vector<std::string_view> first(
+      names.begin(), names.begin() + static_cast<std::ptrdiff_t>(std::min(most, names.size())));
+  const std::vector<std::size_t> points = points_of_difference(first);
+  for (std::size_t i = 0; i < first.size(); ++i) {
+    shown.push_back("'" + shorten(first[i], name_limit, points[i]) + "'");
+  }
   const std::size_t more = names.size() - shown.size();
   return join(shown, ", ") + (more > 0 ? " and " + std::to_string(more) + " more" : "");
 }

@@ -10,6 +10,9 @@
 
 namespace kokkos_overlays::detail {
 
+/// The most characters of a name in a message.
+inline constexpr std::size_t name_limit = 80;
+
 /// Without surrounding spaces, tabs and line ends.
 std::string_view trim(std::string_view text);
 std::string lowercase(std::string_view text);
@@ -22,7 +25,12 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 /// Safe for a terminal: control characters and bytes that are not UTF-8 become `\xNN`.
 std::string printable(std::string_view text);
 /// Printable, and at most `limit` characters: a longer text loses its middle.
-std::string shorten(std::string_view text, std::size_t limit = 80);
+/// If the byte at `focus` would be lost with it, the text keeps the part around that byte instead
+/// of its end.
+std::string shorten(std::string_view text, std::size_t limit = name_limit, std::size_t focus = 0);
+/// For each text, the first byte at which it differs from the one most like it: a `focus` that
+/// keeps long template names apart.
+std::vector<std::size_t> points_of_difference(const std::vector<std::string_view>& texts);
 /// A user's name within a message: shortened, in single quotes.
 std::string quote(std::string_view name);
 /// The first `most` names quoted, then how many more there are.

@@ -10,6 +10,6 @@ void fuzz(std::string_view input) {
   const bool has_digits = fold_digits(name, pattern);
   require(folds_to(name.c_str(), pattern.c_str()) == has_digits);
 
-  const std::string shown = shorten(readable_name(name), input.size() % 50);
+  const std::string shown = shorten(readable_name(name), input.size() % 50, name.find('E'));
   require(printable(shown) == shown && shown.size() <= 4 * (input.size() % 50));
 }
