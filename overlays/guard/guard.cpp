@@ -94,19 +94,20 @@ class Guard {
   }
 
   /// Has the thread close what it leaves open, while the tool's thread-local objects still live.
-  /// Any callback's first call may create some, and what is registered last runs first. Not for the
-  /// home thread: in exit this would come before the static objects, which may yet pop its regions.
+  /// Any callback's first call may create some, and what is registered last runs first.
   void watch(Callback callback, callback_chainer& next, Thread& thread) {
-    if (thread.is_home || (thread.watched & set_of(callback)) != 0) return;
-    if (!nesting_.is_innermost(thread)) return;
+    if ((thread.watched & set_of(callback)) != 0 || !nesting_.is_innermost(thread)) return;
     thread.watched |= set_of(callback);
     at_thread_end([this, &next, &thread] { close_own(next, thread); });
   }
 
+  /// The home thread comes here at the start of exit, when static objects may yet pop its regions.
   void close_own(callback_chainer& next, Thread& thread) {
+    if (thread.is_home) turns_.hurry();
     const Turn turn(turns_, thread.in_turn);
     if (!turn || finalized_) return;
     nesting_.catch_up(next, thread);
+    if (thread.is_home) return nesting_.end_own_ahead(next, thread);
     nesting_.close_own(next, thread, "by a thread that ended");
   }
 

@@ -128,13 +128,10 @@ void Nesting::open(Kind kind, Key key, const char* name, const Thread& thread,
   if (kind == Kind::region) ++open_regions_;
 }
 
-void Nesting::close_top(callback_chainer& next) {
-  Span span = std::move(stack_.back());
-  stack_.pop_back();
+void Nesting::send_end(Span& span, callback_chainer& next) {
+  if (std::exchange(span.ended, true)) return;
   switch (span.kind) {
     case Kind::region:
-      --open_regions_;
-      last_closed_region_ = std::move(span.name);
       return next(PopRegion{});
     case Kind::kernel:
       return next(EndKernel{{}, span.key});  // The chainer knows its kind.
@@ -143,6 +140,16 @@ void Nesting::close_top(callback_chainer& next) {
     case Kind::fence:
       return next(EndFence{span.key});
   }
+}
+
+void Nesting::close_top(callback_chainer& next) {
+  Span span = std::move(stack_.back());
+  stack_.pop_back();
+  if (span.kind == Kind::region) {
+    --open_regions_;
+    last_closed_region_ = std::move(span.name);
+  }
+  send_end(span, next);
 }
 
 /// Here and in catch_up the span's true end is past, and a fence would not mend its time.
@@ -187,6 +194,13 @@ void Nesting::close_own(callback_chainer& next, const Thread& thread, const char
   std::size_t from = stack_.size();
   while (from > 0 && stack_[from - 1].thread == &thread) --from;
   close_left_open(from, next, when);
+}
+
+void Nesting::end_own_ahead(callback_chainer& next, const Thread& thread) {
+  const detail::UnfencedScope unfenced(next);
+  for (auto span = stack_.rbegin(); span != stack_.rend() && span->thread == &thread; ++span) {
+    send_end(*span, next);
+  }
 }
 
 void Nesting::close_all(callback_chainer& next) { close_left_open(0, next, "at the end"); }

@@ -42,6 +42,8 @@ class Nesting {
   void catch_up(callback_chainer& next, Thread& thread);
   /// Closes the innermost spans, as far as they are this thread's.
   void close_own(callback_chainer& next, const Thread& thread, const char* when);
+  /// Sends their ends now, but holds nothing against the program, which may still send its own.
+  void end_own_ahead(callback_chainer& next, const Thread& thread);
   void close_all(callback_chainer& next);
   /// Only reports what is open.
   void abandon_all();
@@ -60,6 +62,7 @@ class Nesting {
     std::uint32_t device;
     bool exclusive;       ///< In the upper tier.
     bool popped = false;  ///< A region whose pop waits for the spans above it.
+    bool ended = false;   ///< The tool has had its end ahead of time.
   };
 
   std::optional<std::size_t> find(End end) const;
@@ -68,6 +71,7 @@ class Nesting {
   bool admit(Kind kind, const char* name, callback_chainer& next, const Thread& thread);
   void open(Kind kind, Key key, const char* name, const Thread& thread, std::uint32_t device = 0);
   void finish(End end, callback_chainer& next, const Thread& thread);
+  static void send_end(Span& span, callback_chainer& next);
   void close_top(callback_chainer& next);
   void close_left_open(std::size_t from, callback_chainer& next, const char* when);
 

@@ -68,6 +68,12 @@ TEST_CASE("a line that is a kernel's name matches it, whatever it would mean as 
   CHECK(run_with_file(name + "\n", {"other", name}).kernels() == Lines{name});
 }
 
+TEST_CASE("a name with an unpaired bracket is matched in quoting marks") {
+  check_refused(run_with_file("range [0,1)\n"), "line 1");
+  CHECK(run_with_file("\\Qrange [0,1)\\E\n", {"range", "range [0,1)"}).kernels() ==
+        Lines{"range [0,1)"});
+}
+
 TEST_CASE("a line may give the demangled name") {
   CHECK(run_with_file("Foo/Foo::Tag\n", {"3Foo", "3Foo/N3Foo3TagE"}).kernels() ==
         Lines{"3Foo/N3Foo3TagE"});

@@ -1,4 +1,4 @@
-// Unmodified space-time-stack and TAU behind the guard.
+// Unmodified space-time-stack, TAU and Caliper behind the guard.
 #include <array>
 
 #include "tests/overlays/broken_streams.hpp"
@@ -81,4 +81,16 @@ TEST_CASE("without the guard TAU crashes on an extra pop") {
   SKIP_UNLESS(peer(tau_library), "TAU is not among the peers");
   SKIP_UNLESS(!sanitized, "tau_exec preloads its library before the sanitizer's");
   CHECK(run_tau("passthrough", "extra pop", Scratch()).status > 128);
+}
+
+TEST_CASE("Caliper reports on every broken stream behind the guard") {
+  const std::optional<std::string> caliper = peer("caliper/lib/libcaliper.so");
+  SKIP_UNLESS(caliper, "Caliper is not among the peers");
+  for (const auto& stream : broken_streams()) {
+    const ChainRun run = run_chain(
+        "guard;" + *caliper, {{"CALI_CONFIG", "runtime-report,profile.kokkos"}}, stream.second);
+    CAPTURE(stream.first);
+    CHECK(run.status == 0);
+    CHECK(occurrences(run.err, "work ") > 0);
+  }
 }

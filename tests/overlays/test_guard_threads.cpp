@@ -159,8 +159,7 @@ TEST_CASE("a kernel may end on another thread than it began on") {
 
 TEST_CASE("a tool with a stack for each thread survives every broken stream") {
   for (const auto& [name, program] : broken_streams()) {
-    // In exit this tool's stack is gone, and a thread that sends nothing more can close nothing.
-    if (name == "exit without finalize" || name == "worker still running") continue;
+    if (name == "worker still running") continue;  // It sends nothing more, so closes nothing.
     INFO(name);
     CHECK(run_chain("guard;thread_bound", {}, program).status == 0);
   }

@@ -1,5 +1,5 @@
-// A tool that, like TAU, keeps a stack for each thread, and aborts on an end that is not for the
-// innermost span of the calling thread.
+// A tool that, like TAU and Caliper, keeps a stack for each thread. It aborts on an end that is not
+// for the innermost span of the calling thread, or that comes when the stack is destroyed.
 #include <cstdint>
 #include <cstdlib>
 #include <vector>
@@ -7,10 +7,13 @@
 namespace {
 
 constexpr std::uint64_t region = 0;
-thread_local std::vector<std::uint64_t> open_spans;
+thread_local bool destroyed = false;
+thread_local struct Stack : std::vector<std::uint64_t> {
+  ~Stack() { destroyed = true; }
+} open_spans;
 
 void close_span(std::uint64_t id) {
-  if (open_spans.empty() || open_spans.back() != id) std::abort();
+  if (destroyed || open_spans.empty() || open_spans.back() != id) std::abort();
   open_spans.pop_back();
 }
 
