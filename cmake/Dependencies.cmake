@@ -14,11 +14,11 @@ if(NOT PCRE2_FOUND)
   ko_left_out(kp_filter PCRE2 libpcre2-dev)
 endif()
 
-# NVTX 3 is headers only, and all that kp_nsight takes from the toolkit.
+# kp_nsight takes only headers from the toolkit: NVTX 3 and cuda.h.
 find_package(CUDAToolkit QUIET)
 if(CUDAToolkit_FOUND)
   find_path(NVTX3_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
 endif()
-if(NOT NVTX3_INCLUDE_DIR)
+if(NOT CUDAToolkit_FOUND OR NOT NVTX3_INCLUDE_DIR)
   ko_left_out(kp_nsight "the CUDA Toolkit's NVTX 3" nvidia-cuda-toolkit)
 endif()

@@ -17,7 +17,8 @@ if(PCRE2_FOUND)
   target_link_libraries(kp_filter PRIVATE PCRE2::8BIT)
 endif()
 
-if(NVTX3_INCLUDE_DIR)
+if(CUDAToolkit_FOUND AND NVTX3_INCLUDE_DIR)
   ko_add_overlay(nsight nsight/capture.cpp nsight/domain.cpp nsight/driver.cpp nsight/nsight.cpp)
-  target_include_directories(kp_nsight SYSTEM PRIVATE "${NVTX3_INCLUDE_DIR}")
+  target_include_directories(kp_nsight SYSTEM PRIVATE
+    "${NVTX3_INCLUDE_DIR}" ${CUDAToolkit_INCLUDE_DIRS})
 endif()

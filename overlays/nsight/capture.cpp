@@ -37,18 +37,18 @@ void Capture::end_all() {
 }
 
 std::string Capture::start(std::uint32_t device) {
-  Driver::Context context = driver_.context_for(device);
+  CUcontext context = driver_.context_for(device);
   if (context == nullptr) return "it has no CUDA context";
   if (std::find(started_.begin(), started_.end(), context) != started_.end()) return {};
-  const Driver::Result result = driver_.start_profiler(context);
-  if (result != Driver::success) return "cuProfilerStart gave CUDA error " + std::to_string(result);
+  const CUresult result = driver_.start_profiler(context);
+  if (result != CUDA_SUCCESS) return "cuProfilerStart gave CUDA error " + std::to_string(result);
   started_.push_back(context);
   return {};
 }
 
 /// All contexts together, in case a profiler takes one context's stop for the whole process's.
 void Capture::stop() {
-  for (Driver::Context context : started_) driver_.stop_profiler(context);
+  for (CUcontext context : started_) driver_.stop_profiler(context);
   started_.clear();
 }
 

@@ -29,7 +29,7 @@ class Capture {
   Driver driver_;
   std::mutex mutex_;
   std::set<std::uint64_t> open_;
-  std::vector<Driver::Context> started_;
+  std::vector<CUcontext> started_;
   bool warned_ = false;
 };
 

@@ -44,37 +44,37 @@ std::optional<Driver> Driver::open() {
 
 /// The current context is the wrong one on a thread that has not used CUDA yet, and in a program
 /// with several devices: Kokkos selects a kernel's device only after the begin event.
-Driver::Context Driver::context_for(std::uint32_t device) const {
+CUcontext Driver::context_for(std::uint32_t device) const {
   if (detail::backend_name(detail::backend_of(device)) == "Cuda") {
-    if (Context primary = active_primary_context(ordinal_of(device))) return primary;
+    if (CUcontext primary = active_primary_context(ordinal_of(device))) return primary;
   }
   return current_context();
 }
 
-Driver::Context Driver::current_context() const {
-  Context context = nullptr;
-  return get_current_(&context) == success ? context : nullptr;
+CUcontext Driver::current_context() const {
+  CUcontext context = nullptr;
+  return get_current_(&context) == CUDA_SUCCESS ? context : nullptr;
 }
 
-Driver::Context Driver::active_primary_context(int ordinal) const {
-  int device = 0;
+CUcontext Driver::active_primary_context(int ordinal) const {
+  CUdevice device = 0;
   unsigned flags = 0;
   int active = 0;
-  Context context = nullptr;
-  if (get_device_(&device, ordinal) != success ||
-      primary_state_(device, &flags, &active) != success || active == 0 ||
-      primary_retain_(&context, device) != success) {
+  CUcontext context = nullptr;
+  if (get_device_(&device, ordinal) != CUDA_SUCCESS ||
+      primary_state_(device, &flags, &active) != CUDA_SUCCESS || active == 0 ||
+      primary_retain_(&context, device) != CUDA_SUCCESS) {
     return nullptr;
   }
   primary_release_(device);  // Whoever made it active keeps it alive.
   return context;
 }
 
-Driver::Result Driver::call_in(Context context, Result (*function)()) const {
-  Context before = current_context();
+CUresult Driver::call_in(CUcontext context, CUresult (*function)()) const {
+  CUcontext before = current_context();
   if (before == context) return function();
-  if (const Result failure = set_current_(context); failure != success) return failure;
-  const Result result = function();
+  if (const CUresult failure = set_current_(context); failure != CUDA_SUCCESS) return failure;
+  const CUresult result = function();
   set_current_(before);
   return result;
 }

@@ -1,4 +1,4 @@
-if(NOT TARGET kp_nsight OR NOT CUDAToolkit_FOUND)
+if(NOT TARGET kp_nsight)
   return()
 endif()
 
@@ -11,6 +11,7 @@ target_include_directories(stand_in_driver SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_
 target_link_options(stand_in_driver PRIVATE "LINKER:-soname,libcuda.so.1")
 
 ko_add_test(nsight SOURCES capture_test.cpp nsys_test.cpp ranges_test.cpp LIBRARIES ko_test_host)
+target_include_directories(test_nsight SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 if(TARGET cg)
   add_dependencies(test_nsight cg)
 endif()

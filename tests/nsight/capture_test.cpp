@@ -1,3 +1,4 @@
+#include <cuda.h>
 #include <dlfcn.h>
 
 #include <algorithm>
@@ -108,8 +109,9 @@ TEST_CASE("the profiler runs in the kernel's own context, and the current one is
   const std::string current = GENERATE("", "0");
   const Environment two_devices{{"DRIVER_ACTIVE", "02"}, {"DRIVER_CURRENT", current}};
   const ChainRun run = run_captured("nsight", two_devices, [](const FakeKokkos& kokkos) {
-    const auto get = reinterpret_cast<int (*)(void**)>(dlsym(load_driver(), "cuCtxGetCurrent"));
-    std::array<void*, 3> seen{};
+    const auto get =
+        reinterpret_cast<decltype(&cuCtxGetCurrent)>(dlsym(load_driver(), "cuCtxGetCurrent"));
+    std::array<CUcontext, 3> seen{};
     get(&seen[0]);
     const std::uint64_t id = kokkos.begin("k", on_device(2));
     get(&seen[1]);
