@@ -66,6 +66,8 @@ void Thread::adopt() {
   static std::atomic<std::uint64_t> threads{0};
   generation = threads++;
   launches = due = next_pick = 0;
+  several_streams = false;
+  stream.reset();
   watch = {};
   sites.adopt();
 }
@@ -117,6 +119,10 @@ std::optional<Budget::Purse> Picker::purse_for(const KernelSite& site, double no
 
 std::optional<double> Picker::begin(const BeginKernel& event, callback_chainer& next,
                                     Thread& thread, KernelSite& site) {
+  if (!detail::is_synchronous(site.backend)) {
+    if (thread.stream.value_or(event.device) != event.device) thread.several_streams = true;
+    thread.stream = event.device;
+  }
   if (thread.watch.active()) lose(thread, thread.watch.launched(clock_.now(), site.least_busy));
   const bool due = is_due(thread, site);
   set_due(thread);
@@ -228,7 +234,7 @@ void Picker::record(Thread& thread, const OpenPick& pick, std::optional<double> 
 
 /// Outside mode `budget` no launch is watched, so every wait counts as a cost.
 void Picker::account(Thread& thread, const OpenPick& pick, double now) {
-  const bool watched = plan_.mode == Mode::budget && pick.needs_fence;
+  const bool watched = plan_.mode == Mode::budget && pick.needs_fence && !thread.several_streams;
   const double cost = pick.worked + (watched ? thread.watch.waited(pick.waited, now) : pick.waited);
   budget_.charge(cost, pick.purse);
   // A moving average, to which `lose` adds what comes to light later.

@@ -53,6 +53,10 @@ struct Thread {
   std::uint64_t generation = 0;
   detail::Relaxed<std::uint64_t> picks;
   std::vector<OpenPick> open_picks;  ///< Under `sites.mutex()`.
+  /// The watch takes the device for one queue. On several streams a fence also costs their
+  /// overlap, which the host cannot see, so there every wait is a cost.
+  bool several_streams = false;
+  std::optional<std::uint32_t> stream;  ///< The device id of the last asynchronous launch seen.
   WaitWatch watch;
   KernelSite* watched_site = nullptr;
   Budget::Purse watched_purse = Budget::Purse::earnings;

@@ -1,5 +1,5 @@
 // Our structs must lie in memory as those of the installed Kokkos do.
-#include <impl/Kokkos_Profiling_C_Interface.h>
+#include <Kokkos_Core.hpp>
 
 #include <cstddef>
 
@@ -28,8 +28,10 @@ static_assert(offsetof(ko::VariableValue, value) == offsetof(Kokkos_Tools_Variab
 static_assert(offsetof(ko::VariableValue, metadata) ==
               offsetof(Kokkos_Tools_VariableValue, metadata));
 
-static_assert(same_shape<ko::OptimizationGoal, Kokkos_Tools_OptimzationGoal>);
-static_assert(offsetof(ko::OptimizationGoal, goal) == offsetof(Kokkos_Tools_OptimzationGoal, goal));
+// By its alias: older releases misspell the C name.
+using TheirGoal = Kokkos::Tools::Experimental::OptimizationGoal;
+static_assert(same_shape<ko::OptimizationGoal, TheirGoal>);
+static_assert(offsetof(ko::OptimizationGoal, goal) == offsetof(TheirGoal, goal));
 
 static_assert(ko::detail::callback_names.size() == 34);
 

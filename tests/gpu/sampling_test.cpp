@@ -173,6 +173,11 @@ TEST_CASE("with long kernels on one stream, the budget holds") {
   check_budget(long_kernels);
 }
 
+TEST_CASE("with long kernels that overlap on four streams, the budget holds") {
+  SKIP_UNLESS_IT_RUNS(long_kernels_on_streams);
+  check_budget(long_kernels_on_streams);
+}
+
 TEST_CASE("in the cg example, sampling costs a fraction of full fencing and keeps its budget") {
   SKIP_UNLESS_IT_RUNS(small_cg);
   check_that_sampling_is_cheap(small_cg);
