@@ -3,9 +3,6 @@ if(NOT TARGET ko_workloads)
   return()
 endif()
 
-ko_add_test_tool(empty empty_tool.cpp)
-ko_add_test_tool(empty_fenced empty_tool.cpp FENCED)
-
 function(ko_add_benchmark name source)
   add_executable(bench_${name} ${source})
   target_link_libraries(bench_${name} PRIVATE ko_workloads ${ARGN})

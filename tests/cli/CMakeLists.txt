@@ -3,14 +3,14 @@ if(NOT TARGET kokkos-overlay)
 endif()
 
 ko_add_test(cli
-  SOURCES support.cpp test_diff.cpp test_input.cpp test_merge.cpp test_page.cpp test_report.cpp
+  SOURCES support.cpp diff_test.cpp input_test.cpp merge_test.cpp page_test.cpp report_test.cpp
   LIBRARIES ko_profile_reader nlohmann_json::nlohmann_json
   NEEDS kokkos-overlay)
 
 if(NOT TARGET kp_filter)
   return()
 endif()
-target_sources(test_cli PRIVATE test_record.cpp)
+target_sources(test_cli PRIVATE record_test.cpp)
 add_dependencies(test_cli ko_plugins ko_test_tools)
 
 foreach(version 3.6 3.7 4.6 13 16)
@@ -27,7 +27,7 @@ foreach(version 3.6 3.7 4.6 13 16)
 endforeach()
 
 if(TARGET cg)
-  target_sources(test_cli PRIVATE test_real_runs.cpp)
+  target_sources(test_cli PRIVATE real_runs_test.cpp)
   target_link_libraries(test_cli PRIVATE ko_test_host)
   add_dependencies(test_cli cg)
 endif()

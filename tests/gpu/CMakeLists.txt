@@ -1,5 +1,3 @@
-ko_add_test_tool(idle_tool idle_tool.cpp)
-
 add_library(ko_gpu_workload OBJECT workload.cpp)
 target_link_libraries(ko_gpu_workload PUBLIC ko_test_host)
 

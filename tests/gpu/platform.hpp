@@ -29,9 +29,9 @@ struct Tools {
 };
 
 inline const Tools no_tool{""};
-inline const Tools fully_fenced{"idle_tool"};
-inline const Tools at_rate_101{"sampler;idle_tool", {{"SAMPLER_RATE", "101"}}};
-inline const Tools at_budget{"sampler;idle_tool", {{"SAMPLER_BUDGET", "1%"}}};
+inline const Tools fully_fenced{"empty_fenced"};
+inline const Tools at_rate_101{"sampler;empty_fenced", {{"SAMPLER_RATE", "101"}}};
+inline const Tools at_budget{"sampler;empty_fenced", {{"SAMPLER_BUDGET", "1%"}}};
 
 /// The seconds of each launch, by its kernel's name.
 using LaunchTimes = std::map<std::string, std::vector<double>>;

@@ -69,9 +69,14 @@ class FakeKokkos {
   void end_copy() const { call("end_deep_copy"); }
   std::uint32_t create_section(const char* name) const;
 
-  /// Calls kokkosp_<name>, if the library has it, with exactly these argument types.
+  /// Calls kokkosp_<name>, if the library has it, with exactly these argument types. As in Kokkos,
+  /// they need only be laid out like the library's own.
   template <class... Arguments>
-  void call(const char* name, Arguments... arguments) const {
+#if defined(__clang__)
+  [[clang::no_sanitize("function")]]
+#endif
+  void
+  call(const char* name, Arguments... arguments) const {
     if (void* function = find(name))
       reinterpret_cast<void (*)(Arguments...)>(function)(arguments...);
   }

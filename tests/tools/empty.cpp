@@ -1,20 +1,19 @@
-// The least that a tool can cost: the calls, and nothing in them.
+// The least that a tool can cost: the calls, and nothing in them. With FENCED it wants every kernel
+// fenced, so its cost is that of the fences.
 #include <cstdint>
 
 #pragma GCC visibility push(default)
 extern "C" {
-#ifndef FENCED
-void kokkosp_request_tool_settings(std::uint32_t, bool* requires_global_fencing) {
-  *requires_global_fencing = false;
-}
-#endif
-void kokkosp_init_library(int, std::uint64_t, std::uint32_t, void*) {}
-void kokkosp_finalize_library() {}
 void kokkosp_begin_parallel_for(const char*, std::uint32_t, std::uint64_t*) {}
 void kokkosp_end_parallel_for(std::uint64_t) {}
 void kokkosp_begin_parallel_reduce(const char*, std::uint32_t, std::uint64_t*) {}
 void kokkosp_end_parallel_reduce(std::uint64_t) {}
+#ifndef FENCED
+void kokkosp_request_tool_settings(std::uint32_t, bool* requires_global_fencing) {
+  *requires_global_fencing = false;
+}
 void kokkosp_push_profile_region(const char*) {}
 void kokkosp_pop_profile_region() {}
+#endif
 }
 #pragma GCC visibility pop
