@@ -141,6 +141,7 @@ TEST_CASE("a search that is quadratic in a long name is cut off too") {
 }
 
 TEST_CASE("exit from a signal handler in the middle of a match does not hang") {
+  SKIP_UNLESS(!sanitized, "ThreadSanitizer forbids exit in a signal handler");
   SKIP_UNLESS(sees_matches(), "PCRE2 is linked statically");
   const ChainRun run =
       run_chain("filter;a", {{"FILTER_INCLUDE", "k"}}, [](const FakeKokkos& kokkos) {
