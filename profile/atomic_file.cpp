@@ -64,6 +64,8 @@ void AtomicFile::write(std::string_view text) const {
 }
 
 void AtomicFile::commit() {
+  // A profile holds the command line, so one that its owner made private stays so.
+  if (struct stat old{}; stat(path_.c_str(), &old) == 0) fchmod(descriptor_, old.st_mode & 0777U);
   // A network file system may report a full disk only at the close.
   if (close(std::exchange(descriptor_, -1)) != 0) fail("cannot write");
   if (rename(temporary_.c_str(), path_.c_str()) != 0) fail("cannot replace the file");

@@ -22,7 +22,10 @@ double Budget::balance(double now) const {
 }
 
 double Budget::period(double sample_cost, double kernel_seconds, double now) const {
-  const double per_launch = kernel_seconds * 8 * balance(now) / std::max(get(kernel_time_), 1e-9);
+  // Savings from an hour without kernels must not make the next minute several times slower.
+  const double share =
+      std::min(8 * balance(now) / std::max(get(kernel_time_), 1e-9), 5 * fraction_);
+  const double per_launch = kernel_seconds * share;
   return per_launch > 0 ? sample_cost / per_launch : std::numeric_limits<double>::infinity();
 }
 

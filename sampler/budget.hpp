@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <utility>
 
 namespace kokkos_overlays::sampler {
 
@@ -66,6 +67,8 @@ class WaitWatch {
   /// A launch at `now`. Like `synchronized`, it returns the time newly found lost.
   double launched(double now, double busy_at_least);
   double synchronized(double now);
+  /// The launches can no longer be followed, so all that was in doubt is lost.
+  double abandon() { return std::exchange(doubtful_, 0); }
 
  private:
   double idle_until(double now);

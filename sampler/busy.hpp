@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 namespace kokkos_overlays::sampler {
 
 /// Marks this thread, for a scope, as one that may hold a lock of the sampler. If a signal handler
@@ -13,6 +15,15 @@ class Busy {
 
  private:
   int& depth_;
+};
+
+class BusyLock {
+ public:
+  explicit BusyLock(std::mutex& mutex) : lock_(mutex) {}
+
+ private:
+  Busy busy_;
+  std::lock_guard<std::mutex> lock_;
 };
 
 }  // namespace kokkos_overlays::sampler

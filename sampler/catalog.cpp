@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "kokkos_overlays/detail/messages.hpp"
 #include "profile/profile.hpp"
@@ -51,6 +52,7 @@ const Name* Catalog::find_name(std::string_view text, bool may_add) {
     detail::fold_digits(readable, readable_pattern);
     Name& folded = store(pattern_, std::move(readable_pattern));
     folded.is_pattern = true;
+    ++folds_;
     return family->second.folded = &folded;
   }
   Name& name = store(std::string(text), std::move(readable));
@@ -59,10 +61,25 @@ const Name* Catalog::find_name(std::string_view text, bool may_add) {
   return &name;
 }
 
-bool Catalog::take_site() {
-  if (sites_ >= sites_per_row * std::max(max_rows_, fewest_rows_allowed_for)) return false;
-  ++sites_;
-  return true;
+bool Catalog::has_site() const {
+  return sites_ < sites_per_row * std::max(max_rows_, fewest_rows_allowed_for);
+}
+
+/// What stands under a name that has since been folded will merge away in the profile. It makes
+/// room for as much again, or 64 steps of a thousand rows each would leave none for `step_#`.
+bool Catalog::has_room(std::size_t stored, const std::size_t& merged_away) {
+  if (stored - merged_away >= max_rows_ && stored < 2 * max_rows_ && folds_ > 2 * folds_counted_) {
+    folds_counted_ = folds_;
+    std::vector<bool> stale(paths_.size());  // A parent comes before its children.
+    for (const Path& path : paths_) {
+      if (path.parent != nullptr) stale[path.id] = stale[path.parent->id] || path.name->is_folded();
+    }
+    stale_paths_ = static_cast<std::size_t>(std::count(stale.begin(), stale.end(), true));
+    stale_rows_ = 0;
+    for (const auto& [name, path, tag] : rows_)
+      stale_rows_ += stale[path] || name->is_folded() ? 1 : 0;
+  }
+  return has_site() && stored - merged_away < max_rows_ && stored < 2 * max_rows_;
 }
 
 std::nullptr_t Catalog::overflow() {
@@ -76,11 +93,11 @@ std::nullptr_t Catalog::overflow() {
 
 const Path* Catalog::admit_region(const Path& parent, std::string_view text) {
   const auto held = lock();
-  const bool has_room = children_.size() < max_rows_;
-  const Name* name = find_name(text, has_room);
-  if (name == nullptr) return overflow();
+  const bool room = has_room(children_.size(), stale_paths_);
+  const Name* name = find_name(text, room);
   const auto known = children_.find({&parent, name});
-  if ((known == children_.end() && !has_room) || !take_site()) return overflow();
+  if (name == nullptr || !has_site() || (known == children_.end() && !room)) return overflow();
+  ++sites_;
   if (known != children_.end()) return known->second;
   paths_.push_back({static_cast<std::uint32_t>(paths_.size()), &parent, name});
   return children_[{&parent, name}] = &paths_.back();
@@ -88,10 +105,12 @@ const Path* Catalog::admit_region(const Path& parent, std::string_view text) {
 
 const Name* Catalog::admit_kernel(const Path& path, std::string_view text, std::uint32_t tag) {
   const auto held = lock();
-  const bool has_room = rows_.size() < max_rows_;
-  const Name* name = find_name(text, has_room);
-  if (name == nullptr) return overflow();
-  if ((!has_room && rows_.count({name, path.id, tag}) == 0) || !take_site()) return overflow();
+  const bool room = has_room(rows_.size(), stale_rows_);
+  const Name* name = find_name(text, room);
+  if (name == nullptr || !has_site() || (!room && rows_.count({name, path.id, tag}) == 0)) {
+    return overflow();
+  }
+  ++sites_;
   rows_.emplace(name, path.id, tag);
   return name;
 }

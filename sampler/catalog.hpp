@@ -29,10 +29,10 @@ struct Name {
   bool is_pattern = false;
 
   const std::string& readable() const { return demangled.empty() ? text : demangled; }
-  /// What the profile shows in its place. Needs the catalog's lock.
-  const Name& shown() const {
-    return family != nullptr && family->folded != nullptr ? *family->folded : *this;
-  }
+  // These need the catalog's lock.
+  bool is_folded() const { return family != nullptr && family->folded != nullptr; }
+  /// What the profile shows in its place.
+  const Name& shown() const { return is_folded() ? *family->folded : *this; }
 };
 
 struct Path {
@@ -61,13 +61,19 @@ class Catalog {
  private:
   const Name* find_name(std::string_view text, bool may_add);
   Name& store(std::string text, std::string readable);
-  bool take_site();
+  bool has_site() const;
+  /// `merged_away` is `stale_rows_` or `stale_paths_`, which the call may count afresh.
+  bool has_room(std::size_t stored, const std::size_t& merged_away);
   std::nullptr_t overflow();
 
   mutable std::mutex mutex_;
   std::uint64_t max_rows_;
   std::uint64_t sites_ = 0;
   std::size_t name_bytes_ = 0;
+  std::size_t folds_ = 0;
+  std::size_t folds_counted_ = 0;  ///< When the next two were counted.
+  std::size_t stale_rows_ = 0;
+  std::size_t stale_paths_ = 0;
   bool warned_ = false;
   std::string pattern_;
   std::deque<Name> names_;

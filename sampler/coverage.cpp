@@ -9,49 +9,53 @@
 namespace kokkos_overlays::sampler {
 namespace {
 
-constexpr std::size_t names_shown = 10;
+using Entry = Snapshot::Entry;
 
-/// The distinct names of the rows with no sample, the most often launched first. Those that are
-/// only counted are left empty.
-std::vector<std::string> untimed_names(const Snapshot& snapshot, bool picked) {
+/// Reports the kernels that have a row for which `applies` holds. Returns whether there are any.
+bool report_kernels(const Snapshot& snapshot, detail::CheckLevel level,
+                    bool (*applies)(const Entry&), const char* what, const char* why) {
+  constexpr std::size_t most_shown = 10;
   std::vector<std::string> names;
   std::unordered_set<const Name*> seen;
-  for (const Snapshot::Entry& entry : snapshot.entries()) {
-    if (entry.samples == 0 && (entry.unused_samples > 0) == picked &&
-        seen.insert(entry.name).second) {
-      names.push_back(names.size() < names_shown ? entry.name->readable() : "");
-    }
+  for (const Entry& entry : snapshot.entries()) {
+    if (!applies(entry) || !seen.insert(entry.name).second) continue;
+    names.push_back(names.size() < most_shown ? entry.name->readable() : "");  // Then only counted.
   }
-  return names;
+  if (names.empty()) return false;
+  detail::report(level, detail::count_of(names.size(), "kernel", "kernels") + what +
+                            detail::quote_some(names, most_shown) + ". " + why);
+  return true;
 }
 
-const char* remedy(Mode mode) {
-  switch (mode) {
-    case Mode::per_kernel:
-      return "A device launch cannot be picked while a host kernel is open.";
-    case Mode::budget:
-      return "Raise KOKKOS_TOOLS_SAMPLER_BUDGET, or time every kernel with "
-             "KOKKOS_TOOLS_SAMPLER_MODE=per-kernel.";
-    default:
-      return "KOKKOS_TOOLS_SAMPLER_MODE=per-kernel times every kernel.";
+const char* remedy(Mode mode, bool stalled) {
+  if (stalled || mode == Mode::per_kernel) {
+    return "A device launch cannot be picked while a host kernel is open.";
   }
+  return mode == Mode::budget ? "Raise KOKKOS_TOOLS_SAMPLER_BUDGET, or time every kernel with "
+                                "KOKKOS_TOOLS_SAMPLER_MODE=per-kernel."
+                              : "KOKKOS_TOOLS_SAMPLER_MODE=per-kernel times every kernel.";
 }
 
 }  // namespace
 
-void check_coverage(const Snapshot& snapshot, const Plan& plan, detail::CheckLevel level) {
+void check_coverage(const Snapshot& snapshot, const Plan& plan, bool stalled,
+                    detail::CheckLevel level) {
   if (level == detail::CheckLevel::off) return;
-  const auto report = [&](bool picked, const std::string& what, const std::string& why) {
-    const std::vector<std::string> names = untimed_names(snapshot, picked);
-    if (names.empty()) return;
-    detail::report(level, detail::count_of(names.size(), "kernel", "kernels") + what +
-                              detail::quote_some(names, names_shown) + ". " + why);
-    detail::fail_check(level);
-  };
-  report(false, " ran, in some region, without ever being picked, so that time is unknown: ",
-         remedy(plan.mode));
-  report(true, " had no usable sample: ",
-         "A sample is not used when another thread launches during it, or it cannot be fenced.");
+  constexpr const char* why_unused =
+      "A sample is not used when another thread launches during it, or it cannot be fenced.";
+  const bool unpicked = report_kernels(
+      snapshot, level, [](const Entry& entry) { return entry.samples + entry.unused_samples == 0; },
+      " ran, in some region, without ever being picked, so that time is unknown: ",
+      remedy(plan.mode, stalled));
+  const bool unusable = report_kernels(
+      snapshot, level, [](const Entry& entry) { return entry.samples == 0 && entry.is_biased(); },
+      " had no usable sample: ", why_unused);
+  if (unpicked || unusable) detail::fail_check(level);
+  report_kernels(
+      snapshot, detail::CheckLevel::warn,
+      [](const Entry& entry) { return entry.samples > 0 && entry.is_biased(); },
+      " lost over 5% of the samples, so the time may be far too low, and has no interval: ",
+      why_unused);
 }
 
 }  // namespace kokkos_overlays::sampler

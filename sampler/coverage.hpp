@@ -7,7 +7,9 @@
 
 namespace kokkos_overlays::sampler {
 
-/// Names the kernels that ran but have no time, and what would give them one.
-void check_coverage(const Snapshot& snapshot, const Plan& plan, detail::CheckLevel level);
+/// Names the kernels that ran but have no time, and what would give them one. `stalled`: an open
+/// host kernel has kept device launches from being picked.
+void check_coverage(const Snapshot& snapshot, const Plan& plan, bool stalled,
+                    detail::CheckLevel level);
 
 }  // namespace kokkos_overlays::sampler

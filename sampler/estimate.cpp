@@ -63,12 +63,9 @@ Estimate Samples::estimate(std::uint64_t launches) const {
 
   const auto missed = static_cast<double>(launches - count_);
   const auto steady = static_cast<double>(steady_count_);
-  // Launches that no pick stands for, such as those since the last one, are shared out evenly.
-  const double extra = std::max(0.0, missed - untimed_);
-  const double weights = untimed_ + extra;
-  const double typical = (untimed_seconds_ + extra * mean_) / weights;
-  const double effective =
-      weights * weights / (untimed_squares_ + (2 * untimed_ + extra) * extra / steady);
+  // Where every pick so far was certain, the plain mean has to stand in.
+  const double typical = untimed_ > 0 ? untimed_seconds_ / untimed_ : mean_;
+  const double effective = untimed_ > 0 ? untimed_ * untimed_ / untimed_squares_ : steady;
   const double total = sum_ + missed * typical;
   if (steady_count_ < fewest_for_bounds) return {total, std::nullopt, std::nullopt};
 

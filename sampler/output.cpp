@@ -1,5 +1,7 @@
 #include "sampler/output.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <limits>
 #include <utility>
@@ -21,6 +23,7 @@ Output::Output(const Settings& settings)
   } catch (const std::exception& error) {
     settings.output.refuse(error.what());
   }
+  stale_ = access(path_.c_str(), F_OK) == 0;
   if (period_ > 0) next_flush_ = std::min(1.0, period_);
 }
 

@@ -20,6 +20,8 @@ class Output {
 
   /// True for one caller each time that a flush is due.
   bool claim_flush(double now);
+  /// True for one caller, if the file was there before this run.
+  bool claim_stale_file() { return stale_.load() && stale_.exchange(false); }
 
   /// One call at a time. A failure is reported once, and leaves the last good profile.
   bool write(const profile::Profile& header, const Snapshot& snapshot);
@@ -28,6 +30,7 @@ class Output {
   std::string path_;
   double period_;
   std::atomic<double> next_flush_;
+  std::atomic<bool> stale_{false};
   bool warned_ = false;
 };
 

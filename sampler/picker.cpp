@@ -4,13 +4,13 @@
 #include <ctime>
 
 #include "chainer/chain.hpp"
+#include "kokkos_overlays/detail/messages.hpp"
 #include "sampler/busy.hpp"
+#include "support/text.hpp"
 
 namespace kokkos_overlays::sampler {
 namespace {
 
-/// A kernel's first launch, which stands for itself, and two to stand for the rest.
-constexpr std::uint64_t samples_on_credit = 3;
 /// What a pick costs outside its own clock readings: the readings, and a mispredicted branch or
 /// two.
 constexpr double unseen_cost = 100e-9;
@@ -19,8 +19,7 @@ constexpr std::size_t most_open_picks = 256;
 const detail::Owner& owner() { return detail::chain().owner(); }
 
 std::optional<OpenPick> take_pick(Thread& thread, std::uint64_t id) {
-  const Busy busy;
-  const std::lock_guard lock(thread.sites.mutex());
+  const BusyLock lock(thread.sites.mutex());
   std::vector<OpenPick>& open = thread.open_picks;
   const auto found =
       std::find_if(open.rbegin(), open.rend(), [&](const OpenPick& pick) { return pick.id == id; });
@@ -34,8 +33,7 @@ std::optional<OpenPick> take_pick(Thread& thread, std::uint64_t id) {
 std::optional<OpenPick> take_foreign_pick(std::uint64_t id) {
   for (detail::ThreadState* state = detail::first_thread(); state != nullptr; state = state->next) {
     if (std::optional<OpenPick> pick = take_pick(thread_of(*state), id)) {
-      const Busy busy;
-      const std::lock_guard lock(thread_of(*state).sites.mutex());
+      const BusyLock lock(thread_of(*state).sites.mutex());
       ++std::exchange(pick->site, nullptr)->unused_samples;
       return pick;
     }
@@ -44,8 +42,7 @@ std::optional<OpenPick> take_foreign_pick(std::uint64_t id) {
 }
 
 std::size_t regions_shown(Thread& thread) {
-  const Busy busy;
-  const std::lock_guard lock(thread.sites.mutex());
+  const BusyLock lock(thread.sites.mutex());
   if (thread.open_picks.empty()) return 0;
   return thread.open_picks.back().regions_shown + thread.open_picks.back().regions_pushed;
 }
@@ -65,7 +62,7 @@ Busy::Busy() : depth_(thread_of(detail::this_thread()).busy) { ++depth_; }
 void Thread::adopt() {
   static std::atomic<std::uint64_t> threads{0};
   generation = threads++;
-  launches = due = next_pick = 0;
+  launches = due = next_pick = launches_put_off = 0;
   several_streams = false;
   stream.reset();
   watch = {};
@@ -108,54 +105,87 @@ bool Picker::is_due(Thread& thread, KernelSite& site) const {
   return thread.launches >= thread.next_pick;
 }
 
+/// Launches 1, 2, 4, 8... so that not all of them fall into a warm-up. A costly kernel gets three:
+/// its first launch, which stands for itself, and two to stand for the rest.
 std::optional<Budget::Purse> Picker::purse_for(const KernelSite& site, double now) const {
   if (plan_.mode != Mode::budget) return Budget::Purse::earnings;
-  if (site.samples.count() + site.unused_samples < samples_on_credit && budget_.has_credit()) {
+  const unsigned on_credit = site.sample_cost < 100e-6 ? 8 : 3;
+  if (site.picks < on_credit && site.launches >= 1U << site.picks && budget_.has_credit()) {
     return Budget::Purse::loan;
   }
   return budget_.affords(site.sample_cost, now) ? std::optional(Budget::Purse::earnings)
                                                 : std::nullopt;
 }
 
-std::optional<double> Picker::begin(const BeginKernel& event, callback_chainer& next,
-                                    Thread& thread, KernelSite& site) {
+void Picker::follow_launch(const BeginKernel& event, Thread& thread, const KernelSite& site) {
   if (!detail::is_synchronous(site.backend)) {
-    if (thread.stream.value_or(event.device) != event.device) thread.several_streams = true;
+    if (thread.stream.value_or(event.device) != event.device) {
+      thread.several_streams = true;
+      lose(thread, thread.watch.abandon());
+    }
     thread.stream = event.device;
   }
   if (thread.watch.active()) lose(thread, thread.watch.launched(clock_.now(), site.least_busy));
+}
+
+double Picker::close_block(Thread& thread, KernelSite& site, bool picked, double now) const {
+  if (!plan_.picks_by_kernel()) {
+    draw_for_thread(thread, thread.launches);
+    set_due(thread);
+    return plan_.period;
+  }
+  const auto length = static_cast<float>(site.block.length);
+  draw_for_kernel(site, now);
+  // Times drift, so the nearest samples should stand for what was passed over. None takes on more
+  // than its own block again, or one sample could outweigh all the others.
+  const float inherited = picked ? std::min(site.passed_over, length) : -length;
+  site.passed_over -= inherited;
+  return length + inherited;
+}
+
+void Picker::put_off(Thread& thread) {
+  constexpr std::uint64_t suspicious = 10'000;
+  if (++thread.launches_put_off != suspicious || stalled_.exchange(true)) return;
+  const std::vector<std::string> open = detail::open_kernels().names;
+  detail::complain("warning: " + std::to_string(suspicious) +
+                   " device launches in a row could not be picked, because a host kernel is open" +
+                   (open.empty() ? "" : ": " + detail::quote_some(open)) +
+                   ". If an exception skipped its end, no device kernel will be timed again.");
+}
+
+std::optional<double> Picker::begin(const BeginKernel& event, callback_chainer& next,
+                                    Thread& thread, KernelSite& site) {
+  follow_launch(event, thread, site);
   const bool due = is_due(thread, site);
   set_due(thread);
   if (!due) return std::nullopt;
 
-  OpenPick pick;
-  pick.needs_fence = plan_.fence && !detail::is_synchronous(site.backend) && owner().has_fence();
   const double entered = clock_.now();
   const std::optional<Budget::Purse> purse = purse_for(site, entered);
-  if (purse && pick.needs_fence && !next.fence(event.device)) return entered;  // It stays due.
+  if (!purse) {
+    close_block(thread, site, false, entered);
+    return entered;
+  }
+  OpenPick pick;
+  pick.needs_fence = plan_.fence && !detail::is_synchronous(site.backend) && owner().has_fence();
+  if (pick.needs_fence) {
+    if (!next.fence(event.device)) {
+      put_off(thread);  // It stays due.
+      return entered;
+    }
+    thread.launches_put_off = 0;
+    pick.activity = detail::current_event(next).activity;
+  }
   pick.start = pick.needs_fence ? clock_.now() : entered;
   pick.waited = pick.start - entered;
-  pick.activity = detail::current_event(next).activity;
+  // Kokkos runs one kernel at a time on a host instance, so this one would wait for the other.
+  pick.disturbed = detail::is_synchronous(site.backend) && owner().in_use_elsewhere(event.device);
   pick.site = &site;
   pick.device = event.device;
   pick.launch = site.launches;
-  pick.weight = plan_.picks_by_kernel() ? static_cast<double>(site.block.length) : plan_.period;
-  if (plan_.picks_by_kernel()) {
-    draw_for_kernel(site, entered);
-  } else {
-    draw_for_thread(thread, thread.launches);
-    set_due(thread);
-  }
-  if (!purse) {
-    site.passed_over += static_cast<float>(pick.weight);
-    return entered;
-  }
-  // Times drift, so the nearest samples should stand for what was passed over. None takes on more
-  // than its own block again, or one sample could outweigh all the others.
-  const double inherited = std::min<double>(site.passed_over, pick.weight);
-  site.passed_over -= static_cast<float>(inherited);
-  pick.weight += inherited;
   pick.purse = *purse;
+  pick.weight = close_block(thread, site, true, entered);
+  if (site.picks < UINT8_MAX) ++site.picks;
   start_pick(event, next, thread, pick);
   return std::nullopt;
 }
@@ -175,8 +205,7 @@ void Picker::start_pick(const BeginKernel& event, callback_chainer& next, Thread
   thread.picks = thread.picks + 1;
   pick.id = *event.id;
 
-  const Busy busy;
-  const std::lock_guard lock(thread.sites.mutex());
+  const BusyLock lock(thread.sites.mutex());
   std::vector<OpenPick>& open = thread.open_picks;
   if (open.size() == most_open_picks) open.erase(open.begin());
   OpenPick& stored = open.emplace_back(pick);
@@ -193,7 +222,7 @@ double Picker::end(const EndKernel& event, callback_chainer& next, Thread& threa
     return returned;
   }
   double finished = returned;
-  bool usable = true;
+  bool usable = !pick->disturbed;
   if (pick->needs_fence) {
     const bool fenced = next.fence(pick->device);
     finished = clock_.now();
@@ -214,8 +243,7 @@ double Picker::end(const EndKernel& event, callback_chainer& next, Thread& threa
 
 void Picker::record(Thread& thread, const OpenPick& pick, std::optional<double> seconds) {
   KernelSite& site = *pick.site;
-  const Busy busy;
-  const std::lock_guard lock(thread.sites.mutex());
+  const BusyLock lock(thread.sites.mutex());
   if (!seconds) {
     ++site.unused_samples;
     return;
@@ -250,6 +278,13 @@ void Picker::lose(Thread& thread, double seconds) {
   if (seconds <= 0) return;
   budget_.charge(seconds, thread.watched_purse);
   thread.watched_site->sample_cost += static_cast<float>(seconds);
+}
+
+void Picker::note_fence(Thread& thread, std::uint32_t device) {
+  // The fence of another instance does not wait for our stream.
+  const bool whole_device =
+      detail::instance_of(device) == 0 && !detail::is_synchronous(detail::backend_of(device));
+  if (whole_device || device == thread.stream) settle(thread);
 }
 
 void Picker::settle(Thread& thread) {

@@ -1,6 +1,7 @@
 // A launch that is due: whether to pick it after all, how to time it, and when the next is due.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -32,6 +33,7 @@ struct OpenPick {
   double weight = 1;
   Budget::Purse purse = Budget::Purse::earnings;
   bool needs_fence = false;
+  bool disturbed = false;
 
   std::uint64_t activity = 0;  ///< Of the other threads, at its start.
   std::size_t regions_shown =
@@ -51,6 +53,7 @@ struct Thread {
 
   std::uint64_t next_pick = 0;  ///< In the modes that pick by thread; 0 until drawn.
   std::uint64_t generation = 0;
+  std::uint64_t launches_put_off = 0;
   detail::Relaxed<std::uint64_t> picks;
   std::vector<OpenPick> open_picks;  ///< Under `sites.mutex()`.
   /// The watch takes the device for one queue. On several streams a fence also costs their
@@ -73,18 +76,26 @@ class Picker {
   Picker(const Plan& plan, const Clock& clock, Budget& budget)
       : plan_(plan), clock_(clock), budget_(budget) {}
 
-  /// Returns the time, if it read the clock and took no pick.
+  /// Returns the time if a due launch was not picked: as after a pick, a flush may then follow.
   std::optional<double> begin(const BeginKernel& event, callback_chainer& next, Thread& thread,
                               KernelSite& site);
   /// Returns the time.
   double end(const EndKernel& event, callback_chainer& next, Thread& thread);
+  /// A fence of the program's own.
+  void note_fence(Thread& thread, std::uint32_t device);
   /// The program waits for the device, or ends.
   void settle(Thread& thread);
 
   /// Of all threads.
   static std::uint64_t picks();
+  /// Whether an open host kernel has long kept device launches from being picked.
+  bool stalled() const { return stalled_.load(); }
 
  private:
+  void follow_launch(const BeginKernel& event, Thread& thread, const KernelSite& site);
+  /// Draws the next pick, and returns the weight of this one.
+  double close_block(Thread& thread, KernelSite& site, bool picked, double now) const;
+  void put_off(Thread& thread);
   bool is_due(Thread& thread, KernelSite& site) const;
   std::optional<Budget::Purse> purse_for(const KernelSite& site, double now) const;
   void draw_for_thread(Thread& thread, std::uint64_t after) const;
@@ -103,6 +114,7 @@ class Picker {
   const Plan& plan_;
   const Clock& clock_;
   Budget& budget_;
+  std::atomic<bool> stalled_{false};
 };
 
 }  // namespace kokkos_overlays::sampler

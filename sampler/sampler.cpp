@@ -33,7 +33,7 @@ class Sampler {
     output_.emplace(settings_);
     budget_.emplace(plan_.budget);
     picker_.emplace(plan_, clock_, *budget_);
-    if (*settings_.their_verbose > 0) detail::inform("sampler: " + plan_.describe());
+    if (settings_.their_verbose->value > 0U) detail::inform("sampler: " + plan_.describe());
   }
 
   void on(const Init& event, callback_chainer& next) {
@@ -65,6 +65,9 @@ class Sampler {
   void on(const BeginKernel& event, callback_chainer& next, Thread& thread) {
     KernelSite& site = thread.sites.count_kernel(event, catalog_);
     detail::name_kernel(next, site.name);
+    // A killed run must not leave an earlier run's profile to pass for its own.
+    if (thread.launches == 0 && output_->claim_stale_file())
+      flush(clock_.now(), Budget::Purse::loan);
     if (++thread.launches < thread.due && site.launches < site.block.pick) return;
     if (const std::optional<double> now = picker_->begin(event, next, thread, site)) {
       flush_if_due(*now);
@@ -89,7 +92,7 @@ class Sampler {
   void on(const EndDeepCopy& event, callback_chainer& next) { forward_boundary(event, next); }
 
   void on(const BeginFence& event, callback_chainer& next, Thread& thread) {
-    if (!detail::is_synchronous(detail::backend_of(event.device))) picker_->settle(thread);
+    picker_->note_fence(thread, event.device);
     next(event);
   }
 
@@ -159,14 +162,17 @@ class Sampler {
   }
 
   void flush_if_due(double now) {
-    if (!output_->claim_flush(now)) return;
+    if (output_->claim_flush(now)) flush(now, Budget::Purse::earnings);
+  }
+
+  void flush(double now, Budget::Purse purse) {
     const Busy busy;
     const std::unique_lock lock(output_mutex_, std::try_to_lock);
     if (!lock || concluded_) return;
     profile::Profile flushed = header(false);
     const Snapshot snapshot = take_snapshot(flushed);
     output_->write(flushed, snapshot);
-    budget_->charge(clock_.now() - now, Budget::Purse::earnings);
+    budget_->charge(clock_.now() - now, purse);
   }
 
   std::optional<ToolShare> tool_share() const {
@@ -183,13 +189,12 @@ class Sampler {
   std::string conclude(Thread& thread, bool complete) {
     if (chain().help_only) return {};
     picker_->settle(thread);
-    const Busy busy;
-    const std::lock_guard lock(output_mutex_);
+    const BusyLock lock(output_mutex_);
     profile::Profile last = header(complete);
     const Snapshot snapshot = take_snapshot(last);
     const bool written = output_->write(last, snapshot);
     if (std::exchange(concluded_, true)) return {};
-    check_coverage(snapshot, plan_, *settings_.coverage);
+    check_coverage(snapshot, plan_, picker_->stalled(), *settings_.coverage);
     if (!*settings_.summary || !detail::speaks_for_job()) return {};
     return summarize(last, snapshot, plan_, tool_share(), written ? output_->path() : "");
   }

@@ -104,21 +104,27 @@ void refuse_contradictions(const Settings& given) {
   }
 }
 
+template <class T>
+T use(const Setting<Theirs<T>>& setting) {
+  if (!setting->value) setting.refuse({});
+  return *setting->value;
+}
+
 /// Fills in from the variables of kokkos-tools whatever ours leave open.
 void adopt_theirs(const Settings& given, Plan& plan, std::optional<Mode>& implied) {
-  if (!given.fence.is_set()) plan.fence = given.their_fences->value_or(plan.fence);
+  if (!given.fence.is_set() && given.their_fences.is_set()) plan.fence = use(given.their_fences);
   if (!given.seed.is_set() && given.their_seed.is_set()) {
-    plan.seed = static_cast<std::uint64_t>(**given.their_seed);
+    plan.seed = static_cast<std::uint64_t>(use(given.their_seed));
   }
   if (implied) return;
   if (given.their_chance.is_set()) {
     implied = Mode::random;
-    const double chance = (*given.their_chance)->value;
+    const double chance = use(given.their_chance).value;
     plan.period = std::min(1 / chance, double{detail::highest_rate});
     plan.rate = detail::rate_for_chance(chance);
   } else if (given.their_skip.is_set()) {
     implied = Mode::nth;
-    plan.rate = std::min(**given.their_skip, detail::highest_rate) + 1;
+    plan.rate = std::min(use(given.their_skip), detail::highest_rate) + 1;
     plan.period = static_cast<double>(plan.rate);
   }
 }
@@ -151,12 +157,12 @@ Settings::Settings()
       seed("SEED", 1, "Seeds the picks. It is the same on all ranks, so that they stall together"),
       max_rows("MAX_ROWS", {65536},
                "The most rows, and the most region paths. The rest is counted under (other)"),
-      their_skip("SKIP", std::nullopt, "From kokkos-tools: SKIP=N is RATE=N+1"),
-      their_chance("PROB", std::nullopt,
+      their_skip("SKIP", {}, "From kokkos-tools: SKIP=N is RATE=N+1"),
+      their_chance("PROB", {},
                    "From kokkos-tools: mode random with this chance. It wins over SKIP"),
-      their_seed("KOKKOS_TOOLS_RANDOM_SEED", std::nullopt, "From kokkos-tools: as SEED"),
-      their_fences("KOKKOS_TOOLS_GLOBALFENCES", std::nullopt, "From kokkos-tools: as FENCE"),
-      their_verbose("VERBOSE", 0, "From kokkos-tools: from 1 on, print the mode at start-up") {}
+      their_seed("KOKKOS_TOOLS_RANDOM_SEED", {}, "From kokkos-tools: as SEED"),
+      their_fences("KOKKOS_TOOLS_GLOBALFENCES", {}, "From kokkos-tools: as FENCE"),
+      their_verbose("VERBOSE", {}, "From kokkos-tools: from 1 on, print the mode at start-up") {}
 
 Plan Settings::plan(bool over_tool, bool ignore_kokkos_tools) const {
   refuse_contradictions(*this);

@@ -40,6 +40,12 @@ using RowCount = Checked<std::uint64_t, struct RowCountTag>;
 using Fraction = Checked<double, struct FractionTag>;
 using Chance = Checked<double, struct ChanceTag>;
 using Seconds = Checked<double, struct SecondsTag>;
+/// A variable of kokkos-tools. A bad value is refused only if it is used: it may be meant for their
+/// sampler, or lose to a setting of ours.
+template <class T>
+struct Theirs {
+  std::optional<T> value;
+};
 struct PathPattern {
   std::string text;
 };
@@ -53,6 +59,15 @@ struct Syntax<sampler::Checked<T, Tag>> {
   static std::string accepted();
   static std::optional<sampler::Checked<T, Tag>> parse(std::string_view text);
   static std::string show(sampler::Checked<T, Tag> number);
+};
+
+template <class T>
+struct Syntax<sampler::Theirs<T>> {
+  static std::string accepted() { return Syntax<T>::accepted(); }
+  static std::optional<sampler::Theirs<T>> parse(std::string_view text) {
+    return sampler::Theirs<T>{Syntax<T>::parse(text)};
+  }
+  static std::string show(const sampler::Theirs<T>&) { return {}; }
 };
 
 template <>
@@ -86,11 +101,11 @@ struct Settings {
   Setting<std::int64_t> seed;
   Setting<RowCount> max_rows;
 
-  Setting<std::optional<std::uint64_t>> their_skip;
-  Setting<std::optional<Chance>> their_chance;
-  Setting<std::optional<std::int64_t>> their_seed;
-  Setting<std::optional<bool>> their_fences;
-  Setting<std::uint64_t> their_verbose;
+  Setting<Theirs<std::uint64_t>> their_skip;
+  Setting<Theirs<Chance>> their_chance;
+  Setting<Theirs<std::int64_t>> their_seed;
+  Setting<Theirs<bool>> their_fences;
+  Setting<Theirs<std::uint64_t>> their_verbose;
 };
 
 }  // namespace kokkos_overlays::sampler

@@ -27,6 +27,17 @@ detail::Site* Sites::find_known(std::uint64_t context, const char* name) {
                                              : nullptr;
 }
 
+template <class Admit>
+auto Sites::unless_refused(std::uint64_t context, const char* name, Admit&& admit)
+    -> decltype(admit()) {
+  const std::uint64_t hash = scramble(std::hash<std::string_view>()(name), context);
+  std::uint64_t& remembered = refused_[hash % refused_.size()];
+  if (remembered == hash) return nullptr;
+  const auto* admitted = admit();
+  if (admitted == nullptr) remembered = hash;
+  return admitted;
+}
+
 KernelSite& Sites::add_kernel(std::uint64_t context, const Path& path, const Name& name) {
   const std::lock_guard lock(mutex_);
   KernelSite& site = kernels_.emplace_back();
@@ -46,7 +57,8 @@ KernelSite& Sites::find_kernel(std::uint64_t context, const char* name, Catalog&
     const Busy busy;
     const Path& path = current_path(catalog);
     const auto tag = static_cast<std::uint32_t>(context);
-    if (const Name* row = catalog.admit_kernel(path, name, tag)) {
+    const auto admit = [&] { return catalog.admit_kernel(path, name, tag); };
+    if (const Name* row = unless_refused(context, name, admit)) {
       site = &add_kernel(row->is_pattern ? context | pattern_bit : context, path, *row);
     } else {
       // As a pattern with no `#`, it matches no launch's name.
@@ -70,8 +82,9 @@ KernelSite& Sites::count_kernel(const BeginKernel& event, Catalog& catalog) {
 RegionSite& Sites::add_region(const char* name, Catalog& catalog) {
   const Busy busy;
   const Path& parent = current_path(catalog);
+  const auto admit = [&] { return catalog.admit_region(parent, name); };
   const Path* path =
-      &parent != &catalog.other_path() ? catalog.admit_region(parent, name) : nullptr;
+      &parent != &catalog.other_path() ? unless_refused(context_, name, admit) : nullptr;
   RegionSite& site = path != nullptr ? regions_.emplace_back() : other_region_;
   site.path = path != nullptr ? path : &catalog.other_path();
   site.inner_context = std::uint64_t{site.path->id} << path_shift;

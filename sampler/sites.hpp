@@ -32,6 +32,7 @@ struct KernelSite : detail::Site {
   KernelKind kind{};
   std::uint8_t backend = 0;
   // For the budget; only the owning thread uses them.
+  std::uint8_t picks = 0;  ///< As far as it counts.
   float sample_cost = 0;
   float least_busy = 0;
   float passed_over = 0;  ///< Launches of blocks whose pick it could not afford.
@@ -105,6 +106,8 @@ class Sites {
 
   const Path& current_path(const Catalog& catalog) const;
   detail::Site* find_known(std::uint64_t context, const char* name);
+  template <class Admit>
+  auto unless_refused(std::uint64_t context, const char* name, Admit&& admit) -> decltype(admit());
   KernelSite& find_kernel(std::uint64_t context, const char* name, Catalog& catalog);
   KernelSite& add_kernel(std::uint64_t context, const Path& path, const Name& name);
   RegionSite& find_region(const char* name, Catalog& catalog);
@@ -119,6 +122,8 @@ class Sites {
 
   std::array<std::string, deepest_path> inexact_names_;
   std::string pattern_;
+  /// Hashes of names that found no room, which thus need not take the catalog's lock again.
+  std::array<std::uint64_t, 512> refused_{};
   std::deque<RegionSite> regions_;
   RegionSite other_region_;
   std::deque<KernelSite> kernels_;

@@ -41,6 +41,7 @@ Snapshot::Entry merge(const Share* first, const Share* last, bool fenced) {
   entry.fastest = samples.fastest();
   entry.slowest = samples.slowest();
   entry.estimate = samples.estimate(entry.launches);
+  if (entry.is_biased()) entry.estimate.low = entry.estimate.high = std::nullopt;
   const double typical = samples.steady_count() > 0 ? samples.steady_mean() : samples.fastest();
   entry.latency_bound =
       fenced && !detail::is_synchronous(entry.backend) && typical < latency_bound_seconds;

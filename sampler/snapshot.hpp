@@ -26,6 +26,9 @@ class Snapshot {
     double fastest;
     double slowest;
     Estimate estimate;
+
+    /// Long launches are the likeliest to be disturbed, so the samples that are left run low.
+    bool is_biased() const { return 20 * unused_samples > samples + unused_samples; }
   };
 
   /// Other threads may go on launching.

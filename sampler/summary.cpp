@@ -147,9 +147,13 @@ std::string summarize(const profile::Profile& header, const Snapshot& snapshot, 
   std::vector<std::string> lines{
       "sampler: " + count_of(header.launches, "launch", "launches") + " in " +
       format_duration(header.wall_seconds) + ", " + std::to_string(header.samples) + " timed (" +
-      plan.describe() + "), at a cost of at most " +
+      plan.describe() + "), which cost at most " +
       percent(header.cost_seconds, header.wall_seconds, 2) + " of the run."};
   add_table(lines, snapshot, header.wall_seconds);
+  if (plan.mode == Mode::nth && header.samples > 0 && header.samples < header.launches) {
+    lines.emplace_back(
+        "In mode nth, times and intervals assume that no loop is in step with the rate.");
+  }
   if (!header.fenced) lines.emplace_back("Times are unfenced: on a device they are launch times.");
   if (header.filtered)
     lines.emplace_back("Only launches that passed an earlier overlay are counted.");

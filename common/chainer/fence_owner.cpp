@@ -55,6 +55,16 @@ Survey survey() {
   return result;
 }
 
+bool in_use_elsewhere(std::uint32_t device) {
+  const ThreadState* self = &this_thread();
+  for (const ThreadState* thread = first_thread(); thread != nullptr; thread = thread->next) {
+    if (thread != self && thread->running.occupied() && thread->running.payload.device == device) {
+      return true;
+    }
+  }
+  return false;
+}
+
 bool fence(std::uint32_t device) {
   EventState& event = this_thread().event;
   if (event.fence == FenceState::fenced) return true;
@@ -87,7 +97,8 @@ const Owner own_services{[] { return &this_thread().event; },
                          has_fence,
                          [] { return survey().host_kernel; },
                          [] { return survey().host_kernel_elsewhere; },
-                         [] { return survey().activity_elsewhere; }};
+                         [] { return survey().activity_elsewhere; },
+                         in_use_elsewhere};
 
 void take_fence_action(const ProvideToolActions& event) { fence_action = event.actions.fence; }
 
@@ -110,24 +121,28 @@ void copy_running_name(ThreadState& thread, const char* name) {
   }
 }
 
-void warn_of_open_kernels() {
-  std::vector<std::string> names;
-  std::uint64_t count = 0;
-  bool on_host = false;
+OpenKernels open_kernels() {
+  OpenKernels open;
   RunningKernels::instance().for_each([&](std::uint64_t id, const Running& kernel) {
-    ++count;
-    on_host = on_host || (id & id_on_host) != 0;
+    ++open.count;
+    open.any_on_host = open.any_on_host || (id & id_on_host) != 0;
     constexpr std::size_t enough = 5;
-    if (names.size() == enough) return;
+    if (open.names.size() == enough) return;
     std::string name = name_of(kernel);
-    if (std::find(names.begin(), names.end(), name) == names.end())
-      names.push_back(std::move(name));
+    if (std::find(open.names.begin(), open.names.end(), name) == open.names.end()) {
+      open.names.push_back(std::move(name));
+    }
   });
+  return open;
+}
+
+void warn_of_open_kernels() {
+  const OpenKernels open = open_kernels();
   static std::atomic<bool> warned{false};  // Finalize may follow an exit.
-  if (count == 0 || warned.exchange(true)) return;
-  warn(count_of(count, "kernel is", "kernels are") +
-       " still open at the end: " + quote_some(names) + ". An exception may have skipped the end." +
-       (on_host ? " While a host kernel is open, nothing is fenced." : ""));
+  if (open.count == 0 || warned.exchange(true)) return;
+  warn(count_of(open.count, "kernel is", "kernels are") + " still open at the end: " +
+       quote_some(open.names) + ". An exception may have skipped the end." +
+       (open.any_on_host ? " While a host kernel is open, nothing is fenced." : ""));
 }
 
 }  // namespace kokkos_overlays::detail

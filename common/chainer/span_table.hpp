@@ -54,11 +54,13 @@ class SpanTable {
 
   bool holds_host_span() const { return on_host_.load() > 0; }
 
-  /// Calls `visit(id, payload)` for every open span, here or in a slot.
+  /// Calls `visit(id, payload)` for every open span, here or in a slot. It does not wait for the
+  /// table: a signal handler may have called `exit` on the thread that holds it.
   template <class Visit>
   void for_each(Visit&& visit) {
-    const std::lock_guard lock(mutex_);
-    for (const auto& [id, payload] : spans_) visit(id, payload);
+    if (const std::unique_lock lock(mutex_, std::try_to_lock); lock) {
+      for (const auto& [id, payload] : spans_) visit(id, payload);
+    }
     for (ThreadState* thread = first_thread(); thread != nullptr; thread = thread->next) {
       const std::uint64_t id = (thread->*slot).id.load();
       if (id != id_vacant) visit(id, (thread->*slot).payload);

@@ -177,7 +177,12 @@ TEST_CASE("a signal handler that calls exit never hangs the sampler") {
   SKIP_UNLESS(!sanitized, "sanitizers forbid exit in a signal handler");
   const auto delay = GENERATE(range(0U, 40U));
   const auto program = [&](const FakeKokkos& kokkos) {
-    kokkos.launch("k", serial);
+    const auto nest = [&] {
+      const std::uint64_t outer = kokkos.begin("k", serial);
+      kokkos.launch("k", serial);
+      kokkos.end(outer);
+    };
+    nest();
     std::signal(SIGALRM, [](int) {
       std::signal(SIGALRM, SIG_DFL);
       sigset_t none;
@@ -187,7 +192,7 @@ TEST_CASE("a signal handler that calls exit never hangs the sampler") {
       std::exit(0);  // NOLINT(bugprone-signal-handler): programs do it all the same
     });
     ualarm(300 + 17 * delay, 0);
-    for (;;) kokkos.launch("k", serial);
+    for (;;) nest();
   };
   CHECK(run_chain("sampler", {{"SAMPLER_RATE", "1"}}, program).status == 0);
 }

@@ -91,7 +91,8 @@ void check_awkward(const RealKokkos& kokkos) {
     CHECK(threads.row("first thread").launches == 1000);
     CHECK(threads.row("second thread").launches == 1000);
     CHECK(awkward("region-in-loop").row("loop").samples == 1);
-    CHECK(awkward("nested").row("inner").samples == 100);
+    const SampledRow inner = awkward("nested").row("inner");
+    CHECK(inner.samples + inner.unused_samples == 100);
     const SampledRun thrown = awkward("exception");
     CHECK(thrown.row("after").samples == 1000);
     CHECK_THAT(thrown.err, Has("still open at the end: 'thrower'"));

@@ -57,6 +57,41 @@ TEST_CASE("waits that the host would have had anyway are free, so slow kernels a
   CHECK(std::stoi(run.key("samples")) > 200);
 }
 
+TEST_CASE("the fence of another instance forgives no wait") {
+  const Workload halo{"", [](Stage& stage) {
+                        for (int i = 0; i < 5000; ++i) {
+                          stage.launch("interior", 1e-3);
+                          stage.fence_other_instance();
+                          stage.host_work(1e-3);
+                          stage.fence();
+                        }
+                      }};
+  CHECK(run_virtually(halo, 1, "sampler", {}).run_seconds <
+        1.01 * run_virtually(halo, 1, "", {}).run_seconds);
+}
+
+TEST_CASE("a warm-up of several launches does not stand for the rest") {
+  const Workload warming{"", [](Stage& stage) {
+                           for (int turn = 0; turn < 1000; ++turn) {
+                             for (char name = 'A'; name <= 'Z'; ++name) {
+                               stage.launch({name},
+                                            (turn < 4 ? 10 : 1) * 20e-6 * stage.noise(0.02));
+                               stage.fence();
+                             }
+                           }
+                         }};
+  CHECK(compare_with_truth(warming, 1, run_virtually(warming, 1, "sampler", {})).error < 0.02);
+}
+
+TEST_CASE("savings from a long time without kernels are not spent at once") {
+  const Workload late{"", [](Stage& stage) {
+                        stage.host_work(3600);
+                        budget_workloads()[0].run(stage);
+                      }};
+  const double bare = run_virtually(late, 1, "", {}).run_seconds - 3600;
+  CHECK(run_virtually(late, 1, "sampler", {}).run_seconds - 3600 < 1.25 * bare);
+}
+
 TEST_CASE("first launches are timed on a bounded credit") {
   const Workload many_names{
       "", [](Stage& stage) {

@@ -64,6 +64,24 @@ TEST_CASE("a skipped launch takes no lock, allocates nothing and reads no clock"
   CHECK(run_chain(list, rarely, count_in_warm_loop).out == "0 0 0");
 }
 
+TEST_CASE("nor does a launch that is counted under other") {
+  SKIP_UNLESS(!sanitized, "sanitizers have their own malloc and locks");
+  const Environment one_row{{"SAMPLER_MAX_ROWS", "1"}, {"SAMPLER_RATE", "1e12"}};
+  const auto program = [](const FakeKokkos& kokkos) {
+    std::uint64_t before = 0;
+    for (int i = 0; i < 100; ++i) {
+      if (i == 1) before = locks + allocations;
+      for (const char* name : {"a", "b", "c"}) {
+        kokkos.push(name);
+        kokkos.launch(name);
+        kokkos.pop();
+      }
+    }
+    std::printf("%lu", locks + allocations - before);
+  };
+  CHECK(run_chain("sampler", one_row, program).out == "0");
+}
+
 TEST_CASE("the counters of that test do see a pick's lock, a tool's allocation and the clock") {
   SKIP_UNLESS(!sanitized, "sanitizers have their own malloc and locks");
   const std::string counts = " " + run_chain("sampler;a", {}, count_in_warm_loop).out + " ";

@@ -140,6 +140,46 @@ TEST_CASE("a sample that another thread's launch disturbed is counted but not us
   CHECK_THAT(run.err, Has("had no usable sample: 'disturbed'"));
 }
 
+TEST_CASE("a host sample is not used if another thread holds the same instance") {
+  const SampledRun run =
+      run_sampled("sampler", {{"SAMPLER_RATE", "1"}}, [](const FakeKokkos& kokkos) {
+        const std::uint64_t id = kokkos.begin("holder", openmp);
+        on_threads(1, [&](int) {
+          kokkos.launch("waiter", openmp);
+          kokkos.launch("elsewhere", serial);
+        });
+        kokkos.end(id);
+      });
+  CHECK(run.row("waiter").unused_samples == 1);
+  CHECK(run.row("holder").samples == 1);
+  CHECK(run.row("elsewhere").samples == 1);
+}
+
+TEST_CASE("a row that lost many samples has no interval, and is named") {
+  const SampledRun run =
+      run_sampled("sampler", {{"SAMPLER_RATE", "1"}}, [](const FakeKokkos& kokkos) {
+        for (int i = 0; i < 50; ++i) {
+          const std::uint64_t id = kokkos.begin("k");
+          if (i % 10 == 0) on_threads(1, [&](int) { kokkos.launch("other"); });
+          kokkos.end(id);
+        }
+      });
+  CHECK(run.row("k").samples == 45);
+  CHECK((run.row("k").seconds && !run.row("k").low && !run.row("k").high));
+  CHECK_THAT(run.err, Has("may be far too low, and has no interval: 'k'"));
+}
+
+TEST_CASE("when a host kernel that never ends blocks all picks, any rank says so at the time") {
+  const auto program = [](const FakeKokkos& kokkos) {
+    kokkos.begin("thrower", openmp);
+    repeat(30'000)(kokkos);
+  };
+  const ChainRun run =
+      run_chain("sampler", {{"PMI_RANK", "3"}, {"SAMPLER_COVERAGE", "error"}}, program);
+  CHECK(occurrences(run.err, "could not be picked, because a host kernel is open: 'thrower'") == 1);
+  CHECK_THAT(run.err, Has("'k'. A device launch cannot be picked") && !Has("BUDGET"));
+}
+
 TEST_CASE("a pick that ends on another thread is ended for the tool, with its regions") {
   const SampledRun run =
       run_sampled("sampler;a", {{"SAMPLER_RATE", "1"}, {"SAMPLER_REGIONS", "sampled"}},

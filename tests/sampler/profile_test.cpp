@@ -136,6 +136,20 @@ TEST_CASE("ranks never overwrite each other") {
   CHECK_THAT(read_file(folder / files[1]), Has("\"rank\": 1,\n \"ranks\": 2"));
 }
 
+TEST_CASE("a run killed before any pick does not leave the last run's profile, nor lose its mode") {
+  namespace fs = std::filesystem;
+  const Scratch folder;
+  const Environment environment{{"SAMPLER_OUTPUT", folder / "p.json"}, {"SAMPLER_RATE", "101"}};
+  CHECK(run_sampled("sampler", environment, numbered_launches(5)).key("complete") == "true");
+  fs::permissions(folder / "p.json", fs::perms::owner_read | fs::perms::owner_write);
+  const SampledRun killed = run_sampled("sampler", environment, [](const FakeKokkos& kokkos) {
+    kokkos.launch("k");
+    raise(SIGKILL);
+  });
+  CHECK(killed.key("complete") == "false");
+  CHECK((fs::status(folder / "p.json").permissions() & fs::perms::others_read) == fs::perms::none);
+}
+
 TEST_CASE("a link is written through, not replaced") {
   const Scratch folder;
   std::filesystem::create_symlink("target.json", folder / "link.json");

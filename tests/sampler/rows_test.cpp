@@ -125,6 +125,20 @@ TEST_CASE(
   CHECK(occurrences(run.err, "KOKKOS_TOOLS_SAMPLER_MAX_ROWS=2") == 1);
 }
 
+TEST_CASE("rows that folding merges away make room again") {
+  const SampledRun run =
+      run_sampled("sampler", {{"SAMPLER_MAX_ROWS", "640"}}, [](const FakeKokkos& kokkos) {
+        for (int step = 0; step < 200; ++step) {
+          kokkos.push("step " + std::to_string(step));
+          for (int i = 0; i < 10; ++i) kokkos.launch(lettered(i), serial);
+          kokkos.pop();
+        }
+      });
+  CHECK(run.rows.size() == 10);
+  CHECK(run.row(lettered(3)).launches == 200);
+  CHECK_THAT(run.err, !Has("MAX_ROWS"));
+}
+
 TEST_CASE("a million distinct names take under 100 MB") {
   SKIP_UNLESS(!sanitized, "sanitizers use memory of their own");
   const std::string what = GENERATE("kernels", "regions too", "long names");

@@ -36,6 +36,7 @@ TEST_CASE("the variables of kokkos-tools work, and ours win") {
   CHECK(plan_for({{"SAMPLER_SKIP", "0"}}) == "nth, rate 1");
   CHECK(plan_for({{"SAMPLER_SKIP", "3"}, {"SAMPLER_PROB", "40"}}) == "random, rate 2.5");
   CHECK(plan_for({{"SAMPLER_PROB", "40"}, {"SAMPLER_RATE", "9"}}) == "nth, rate 9");
+  CHECK(plan_for({{"SAMPLER_PROB", "-1"}, {"SAMPLER_RATE", "9"}}) == "nth, rate 9");
   CHECK(plan_for({{"SAMPLER_SKIP", "3"}, {"SAMPLER_BUDGET", "2%"}}) == "budget, 2%");
   CHECK(plan_for({{"SAMPLER_SKIP", "3"}, {"SAMPLER_MODE", "random"}}) == "random, rate 4");
 

@@ -94,6 +94,13 @@ void Stage::fence() {
   if (kokkos_ != nullptr) kokkos_->fence();
 }
 
+void Stage::fence_other_instance() {
+  if (kokkos_ == nullptr || kokkos_->callbacks().begin_fence == nullptr) return;
+  std::uint64_t id = 0;
+  kokkos_->callbacks().begin_fence("instance", cuda + 1, &id);
+  kokkos_->callbacks().end_fence(id);
+}
+
 // The standard's distributions differ between libraries; the generator does not.
 double Stage::uniform() { return static_cast<double>((random_() >> 11U) + 1) * 0x1p-53; }
 

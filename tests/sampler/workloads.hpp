@@ -24,6 +24,8 @@ class Stage {
   void launch_as(const std::string& name, const std::string& row, double seconds);
   void host_work(double seconds);
   void fence();
+  /// The program fences an idle instance, which does not wait for our kernels.
+  void fence_other_instance();
 
   /// A log-normal factor with a mean of 1.
   double noise(double sigma = 0.1);

@@ -56,6 +56,9 @@ namespace detail {
 /// The top byte of a device id.
 constexpr std::uint32_t backend_of(std::uint32_t device) { return device >> 24U; }
 
+/// In a fence event, instance 0 stands for the whole device.
+constexpr std::uint32_t instance_of(std::uint32_t device) { return device & 0x1ffffU; }
+
 constexpr std::string_view backend_name(std::uint32_t backend) {
   constexpr std::array<std::string_view, 9> names{
       "Serial", "OpenMP", "Cuda", "HIP", "OpenMPTarget", "HPX", "Threads", "SYCL", "OpenACC"};

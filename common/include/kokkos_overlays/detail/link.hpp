@@ -1,6 +1,6 @@
 // The private C interface that overlays hand each other at load. Overlays built with different
 // releases of the SDK meet here, so these structs only ever grow at their ends, and `version`
-// says how far the sender's go.
+// says how far the sender's go: whoever adds a field must read, and copy, no further.
 #pragma once
 
 #include <cstdint>
@@ -43,6 +43,8 @@ struct Owner {
   bool (*host_kernel_open_elsewhere)();
   /// A number that changes when another thread begins or ends a launch.
   std::uint64_t (*activity_elsewhere)();
+  /// Whether another thread is in a launch on this very instance.
+  bool (*in_use_elsewhere)(std::uint32_t device);
 };
 
 /// What an overlay, or a stretch of the list, does.

@@ -145,6 +145,7 @@ class Runtime {
     const char* lasting_name = overlay().skip(event, local(thread));
     if (KO_DETAIL_UNLIKELY(lasting_name == nullptr)) return false;
     const std::uint64_t id = *event.id = thread.new_kernel_id(event.device);
+    thread.running.payload.device = event.device;
     thread.running.payload.name = lasting_name;
     thread.running.occupy(id);
     return true;
@@ -236,6 +237,7 @@ class Runtime {
     *id = own_id;
 
     if (KO_DETAIL_UNLIKELY(thread.running.occupied())) displace_running(thread);
+    thread.running.payload.device = event.device;
     thread.running.payload.name = thread.lasting_name;
     if (thread.lasting_name == nullptr) copy_running_name(thread, name);
     thread.running.occupy(own_id);

@@ -25,6 +25,7 @@ inline constexpr std::size_t max_branches = 16;
 
 /// A kernel that the program is running, whether or not we forwarded it.
 struct Running {
+  Relaxed<std::uint32_t> device;
   Relaxed<const char*> name;  ///< Lives as long as the process; null where `copy` has the name.
   std::array<Relaxed<std::uint64_t>, 10> copy;
 };
