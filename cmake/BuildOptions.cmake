@@ -28,6 +28,10 @@ endif()
 if(KOKKOS_OVERLAYS_SANITIZE)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${KOKKOS_OVERLAYS_SANITIZE}>"
     "$<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize-recover=all;-fno-omit-frame-pointer>")
+  if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+    # Each side of the C interface declares its own structs: they agree in layout, not in type.
+    add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize=function>")
+  endif()
   add_compile_definitions(KO_SANITIZED)
   add_link_options("-fsanitize=${KOKKOS_OVERLAYS_SANITIZE}")
 endif()

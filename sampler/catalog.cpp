@@ -21,8 +21,8 @@ constexpr std::uint64_t fewest_rows_allowed_for = 65536;
 
 Catalog::Catalog(std::uint64_t max_rows) : max_rows_(max_rows) {
   const Name& other = store(std::string(profile::other_name), {});
-  paths_.push_back({0, nullptr, nullptr});
-  paths_.push_back({1, &root(), &other});
+  root_ = &paths_.emplace_back(Path{0, nullptr, nullptr});
+  other_path_ = &paths_.emplace_back(Path{1, root_, &other});
 }
 
 Name& Catalog::store(std::string text, std::string readable) {

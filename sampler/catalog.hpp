@@ -46,10 +46,10 @@ class Catalog {
  public:
   explicit Catalog(std::uint64_t max_rows);
 
-  const Path& root() const { return paths_[0]; }
+  const Path& root() const { return *root_; }
   /// Where regions go that have no room.
-  const Path& other_path() const { return paths_[1]; }
-  const Name& other_name() const { return names_[0]; }
+  const Path& other_path() const { return *other_path_; }
+  const Name& other_name() const { return *other_path_->name; }
 
   // Each admits one more site of some thread. They return null where there is no room.
   const Path* admit_region(const Path& parent, std::string_view name);
@@ -78,6 +78,9 @@ class Catalog {
   std::string pattern_;
   std::deque<Name> names_;
   std::deque<Path> paths_;
+  // Read without the lock, which the deque itself may not be.
+  const Path* root_ = nullptr;
+  const Path* other_path_ = nullptr;
   std::unordered_map<std::string_view, const Name*> names_by_text_;
   std::unordered_map<std::string, Family> families_;
   std::map<std::pair<const Path*, const Name*>, const Path*> children_;

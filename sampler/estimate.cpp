@@ -63,14 +63,20 @@ Estimate Samples::estimate(std::uint64_t launches) const {
 
   const auto missed = static_cast<double>(launches - count_);
   const auto steady = static_cast<double>(steady_count_);
-  // Where every pick so far was certain, the plain mean has to stand in.
-  const double typical = untimed_ > 0 ? untimed_seconds_ / untimed_ : mean_;
-  const double effective = untimed_ > 0 ? untimed_ * untimed_ / untimed_squares_ : steady;
+  const double deviation = steady > 1 ? std::sqrt(squares_ / (steady - 1)) : 0;
+  // The weights may fall short of the missed launches, as when the budget has run out. If the
+  // samples agree, all stand for that rest. If not, the early ones may be a warm-up, and the
+  // weights are scaled up instead, unless every pick so far was certain.
+  const bool shared = untimed_ == 0 || deviation < 0.1 * mean_;
+  const double rest = shared ? std::max(0.0, missed - untimed_) : 0;
+  const double weights = untimed_ + rest;
+  const double typical = (untimed_seconds_ + rest * mean_) / weights;
+  const double effective =
+      weights * weights / (untimed_squares_ + (2 * untimed_ + rest) * rest / steady);
   const double total = sum_ + missed * typical;
   if (steady_count_ < fewest_for_bounds) return {total, std::nullopt, std::nullopt};
 
   // The mean is uncertain, and so is how the missed launches scatter around it.
-  const double deviation = std::sqrt(squares_ / (steady - 1));
   const double error = missed * deviation * std::sqrt(1 / effective + 1 / missed);
   const double t = t_quantile(steady - 1);
   // Times have a long upper tail, and a sample that misses it has both a low mean and a low spread.

@@ -7,9 +7,6 @@ namespace {
 
 /// Tools built from kokkos-tools before April 2024 expect a pointer to the actions. On x86-64 one
 /// call suits both kinds: the struct travels on the stack, and the pointer in the second register.
-#if defined(__clang__)
-[[clang::no_sanitize("function")]]
-#endif
 void provide_actions(Function function, const ProvideToolActions& event) {
 #if defined(__x86_64__)
   static ToolActions lasting;

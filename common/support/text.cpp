@@ -14,6 +14,8 @@
 namespace kokkos_overlays::detail {
 namespace {
 
+constexpr std::string_view gap = "...";
+
 /// The length of the printable UTF-8 character that starts `text`, or 0.
 std::size_t printable_length(std::string_view text) {
   const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
@@ -120,7 +122,7 @@ std::string shorten(std::string_view text, std::size_t limit, std::size_t focus)
     if (starts_character(whole[i])) starts.push_back(i);
   }
   if (starts.size() <= limit) return whole;
-  constexpr std::string_view gap = "...";
+
   if (limit <= gap.size() + 1) return whole.substr(0, starts[limit]);
   const std::size_t tail = (limit - gap.size()) / 2;
   const std::size_t head = limit - gap.size() - tail;
@@ -138,6 +140,19 @@ std::string shorten(std::string_view text, std::size_t limit, std::size_t focus)
       .append(gap)
       .append(whole, starts[from], starts[to] - starts[from])
       .append(gap);
+}
+
+bool shortens_to(std::string_view text, std::string_view shown) {
+  const std::string whole = printable(text);
+  const std::size_t head = shown.find(gap);
+  if (head == std::string_view::npos || whole.size() <= shown.size()) return whole == shown;
+  const std::string_view rest = shown.substr(head + gap.size());
+  if (head == 0 || rest.empty() || !starts_with(whole, shown.substr(0, head))) return false;
+  const std::size_t window = rest.size() - std::min(rest.size(), gap.size());
+  if (window > 0 && rest.substr(window) == gap) {
+    return whole.find(rest.substr(0, window), head) != std::string::npos;
+  }
+  return whole.compare(whole.size() - rest.size(), rest.size(), rest) == 0;
 }
 
 std::vector<std::size_t> points_of_difference(const std::vector<std::string_view>& texts) {

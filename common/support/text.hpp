@@ -28,6 +28,8 @@ std::string printable(std::string_view text);
 /// If the byte at `focus` would be lost with it, the text keeps the part around that byte instead
 /// of its end.
 std::string shorten(std::string_view text, std::size_t limit = name_limit, std::size_t focus = 0);
+/// Whether `shorten` could have made `shown` of `text`.
+bool shortens_to(std::string_view text, std::string_view shown);
 /// For each text, the first byte at which it differs from the one most like it: a `focus` that
 /// keeps long template names apart.
 std::vector<std::size_t> points_of_difference(const std::vector<std::string_view>& texts);

@@ -24,23 +24,13 @@ std::optional<filter::LaunchRange> detail::Syntax<filter::LaunchRange>::parse(
 namespace filter {
 namespace {
 
-/// A report spells out control characters, and cuts the middle out of a long name.
-bool is_printed_as(std::string_view name, const std::string& pasted) {
-  const std::string shown = detail::printable(name);
-  const std::size_t gap = pasted.find("...");
-  if (gap == std::string::npos || shown.size() <= pasted.size()) return shown == pasted;
-  const std::size_t tail = pasted.size() - gap - 3;
-  return gap > 0 && tail > 0 && shown.compare(0, gap, pasted, 0, gap) == 0 &&
-         shown.compare(shown.size() - tail, tail, pasted, gap + 3) == 0;
-}
-
 /// What is pasted from a report should find its kernel, also where step numbers became `#`.
 bool is_shown_as(std::string_view name, const std::string& pasted) {
   name = detail::trim(name);
-  if (name == pasted || is_printed_as(name, pasted)) return true;
+  if (name == pasted || detail::shortens_to(name, pasted)) return true;
   std::string folded;
   return detail::contains(pasted, "#") && detail::fold_digits(name, folded) &&
-         is_printed_as(folded, pasted);
+         detail::shortens_to(folded, pasted);
 }
 
 bool matches(Pattern& pattern, std::string_view name, const std::string& assignment) {

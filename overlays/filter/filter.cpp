@@ -19,11 +19,18 @@ class Filter {
     void adopt() { depth = matching_depth = 0; }
   };
 
-  [[gnu::always_inline]] void on(const BeginKernel& event, callback_chainer& next,
-                                 PerThread& thread) {
+  [[gnu::always_inline]] const char* skip(const BeginKernel& event, PerThread& thread) const {
+    const Verdict* dropped =
+        thread.verdicts.expect(kernels_, event.name, [&](const Verdict& verdict) {
+          return !is_wanted(verdict, thread) && verdict.lasting_name != nullptr;
+        });
+    return dropped != nullptr ? dropped->lasting_name : nullptr;
+  }
+
+  void on(const BeginKernel& event, callback_chainer& next, PerThread& thread) {
     const Verdict& verdict = thread.verdicts.find(kernels_, event.name);
     detail::name_kernel(next, verdict.lasting_name);
-    if (verdict.passes && (!by_region_ || thread.matching_depth != 0) && in_range(verdict)) {
+    if (is_wanted(verdict, thread) && count_in_range(verdict)) {
       if (!forwarded_any_) forwarded_any_ = true;
       next(event);
     }
@@ -55,10 +62,16 @@ class Filter {
   }
 
  private:
-  bool in_range(const Verdict& verdict) const {
+  /// Past the range of launches the count no longer matters, and a load is cheaper than an
+  /// addition.
+  bool is_wanted(const Verdict& verdict, const PerThread& thread) const {
+    return verdict.passes && (!by_region_ || thread.matching_depth != 0) &&
+           (verdict.launches == nullptr ||
+            verdict.launches->load(std::memory_order_relaxed) < settings_.launches->last);
+  }
+
+  bool count_in_range(const Verdict& verdict) const {
     if (verdict.launches == nullptr) return true;
-    // Past the range the count no longer matters, and a load is cheaper than an addition.
-    if (verdict.launches->load(std::memory_order_relaxed) >= settings_.launches->last) return false;
     const std::uint64_t launch = verdict.launches->fetch_add(1, std::memory_order_relaxed) + 1;
     return launch >= settings_.launches->first && launch <= settings_.launches->last;
   }

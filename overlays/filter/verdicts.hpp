@@ -53,7 +53,18 @@ class Judge {
 /// One thread's verdicts. When full it starts afresh, so the names in use always find room.
 class VerdictCache {
  public:
-  [[gnu::always_inline]] const Verdict& find(Judge& judge, const char* name) {
+  /// The verdict, if the name is the expected one and `accept(verdict)` holds. Otherwise null, and
+  /// nothing has changed.
+  template <class Accept>
+  [[gnu::always_inline]] const Verdict* expect(const Judge& judge, const char* name,
+                                               Accept&& accept) {
+    const auto* entry = static_cast<Entry*>(cache_.peek(context_of(judge), name));
+    if (entry == nullptr || !accept(entry->verdict)) return nullptr;
+    cache_.advance(*entry);
+    return &entry->verdict;
+  }
+
+  const Verdict& find(Judge& judge, const char* name) {
     detail::Site* site = cache_.confirm(context_of(judge), name);
     return (KO_DETAIL_LIKELY(site != nullptr) ? static_cast<Entry&>(*site) : search(judge, name))
         .verdict;

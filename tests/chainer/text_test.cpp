@@ -42,6 +42,8 @@ TEST_CASE("long names that differ only in their middle are shortened around the 
   const std::vector<std::size_t> points = points_of_difference({rz, "dot", rx, rx});
   CHECK(points == std::vector<std::size_t>{114, 0, 114, 114});
   CHECK(shorten(rx, 30, points[2]) == "Functo...___applyRX________...");
+  CHECK(shortens_to(rx, shorten(rx, 30, points[2])));
+  CHECK_FALSE(shortens_to(rz, shorten(rx, 30, points[2])));
   CHECK_THAT(quote_some({rx, rz}), Has("applyRX") && Has("applyRZ"));
 }
 

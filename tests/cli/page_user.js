@@ -1,4 +1,4 @@
-// Added to a report by test_page.cpp: what a user can do and see, for a test's own few lines.
+// Added to a report by page_test.cpp: what a user can do and see, for a test's own few lines.
 const all = (selector) => [...document.querySelectorAll(selector)];
 const texts = (selector) => all(selector).map((found) => found.textContent);
 const names = () => texts("#rows td.name");

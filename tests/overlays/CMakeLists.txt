@@ -8,8 +8,8 @@ add_executable(play_broken_stream play_broken_stream.cpp)
 target_link_libraries(play_broken_stream PRIVATE ko_test_streams)
 
 ko_add_test(guard
-  SOURCES test_guard.cpp test_guard_exit.cpp test_guard_peers.cpp test_guard_random.cpp
-          test_guard_threads.cpp
+  SOURCES guard_test.cpp guard_exit_test.cpp guard_peers_test.cpp guard_random_test.cpp
+          guard_threads_test.cpp
   LIBRARIES ko_test_streams
   NEEDS play_broken_stream)
 
@@ -18,14 +18,14 @@ if(NOT TARGET kp_filter OR NOT TARGET kp_sampler)
 endif()
 
 ko_add_test(filter
-  SOURCES test_filter.cpp test_filter_cost.cpp test_filter_coverage.cpp test_filter_file.cpp
+  SOURCES filter_test.cpp filter_cost_test.cpp filter_coverage_test.cpp filter_file_test.cpp
   LIBRARIES ko_test_host)
-# test_filter_cost.cpp stands in for a function of PCRE2.
+# filter_cost_test.cpp stands in for a function of PCRE2.
 set_target_properties(test_filter PROPERTIES ENABLE_EXPORTS ON)
 
-ko_add_test(tee SOURCES test_tee.cpp LIBRARIES ko_test_streams)
+ko_add_test(tee SOURCES tee_test.cpp LIBRARIES ko_test_streams)
 ko_add_test(chains
-  SOURCES test_any_order.cpp test_random_chains.cpp
+  SOURCES any_order_test.cpp random_chains_test.cpp
   LIBRARIES ko_test_streams nlohmann_json::nlohmann_json)
 if(TARGET kp_nsight)
   target_compile_definitions(test_chains PRIVATE KO_HAS_NSIGHT)

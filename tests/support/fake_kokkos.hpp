@@ -72,11 +72,7 @@ class FakeKokkos {
   /// Calls kokkosp_<name>, if the library has it, with exactly these argument types. As in Kokkos,
   /// they need only be laid out like the library's own.
   template <class... Arguments>
-#if defined(__clang__)
-  [[clang::no_sanitize("function")]]
-#endif
-  void
-  call(const char* name, Arguments... arguments) const {
+  void call(const char* name, Arguments... arguments) const {
     if (void* function = find(name))
       reinterpret_cast<void (*)(Arguments...)>(function)(arguments...);
   }
