@@ -123,34 +123,47 @@ void compare_launches() {
   }
 }
 
-/// The mean, not the best slice: the best would be one in which the other thread was not running.
-double time_beside_thread(const FakeKokkos& kokkos, bool with_thread) {
-  std::atomic<bool> stop{false};
-  std::thread other([&] {
-    while (with_thread && !stop) launches(kokkos.callbacks(), turns_per_slice);
+double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return values[values.size() / 2];
+}
+
+/// The other thread is always busy, so that sharing a core costs both sides alike, but in every
+/// other slice it calls the empty tool's functions instead of the tool's. Not the quickest slice,
+/// which would be one in which that thread was not running.
+double slowdown_by_thread(const FakeKokkos& kokkos) {
+  // Off this thread's stack, where the other's reads would share a cache line with our writes.
+  static FakeKokkos::Callbacks nothing;
+  nothing.begin[0] = [](const char*, std::uint32_t, std::uint64_t*) {};
+  nothing.end[0] = [](std::uint64_t) {};
+  static std::atomic<const FakeKokkos::Callbacks*> others{&nothing};
+  std::thread other([] {
+    while (const FakeKokkos::Callbacks* tool = others) launches(*tool, 100);
   });
-  const double start = ko_test::now();
-  launches(kokkos.callbacks(), 400 * turns_per_slice);
-  const double seconds = ko_test::now() - start;
-  stop = true;
+  const auto time_beside = [&](const FakeKokkos::Callbacks& tool) {
+    others = &tool;
+    const double start = ko_test::now();
+    launches(kokkos.callbacks(), 4 * turns_per_slice);
+    return ko_test::now() - start;
+  };
+  std::vector<double> ratios(200);
+  for (double& one : ratios) one = time_beside(kokkos.callbacks()) / time_beside(nothing);
+  others = nullptr;
   other.join();
-  return seconds;
+  return median(ratios);
 }
 
 void compare_threads() {
-  print_title("How much a second launching thread slows the first");
-  const std::vector<Rival> all{{"empty tool", "empty"},
-                               {"sampler, rate 101", "sampler", {{"SAMPLER_RATE", "101"}}},
-                               {"sampler, budget 1%", "sampler"}};
-  const auto times = least_of_rounds(2 * all.size(), 9, [&](std::size_t i) {
-    return measure(all[i / 2], [&](const FakeKokkos& kokkos) {
-      return time_beside_thread(kokkos, i % 2 == 1);
-    });
-  });
-  print_row("", {"slowdown", "/ empty's"});
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    print_row(all[i].label, {ratio(times[2 * i + 1], times[2 * i]),
-                             ratio(times[2 * i + 1] / times[2 * i], times[1] / times[0])});
+  print_title("How much a second launching thread slows the first, against one with an empty tool");
+  print_row("", {"median run", "worst run"});
+  for (const Rival& rival :
+       std::vector<Rival>{{"empty tool", "empty"},
+                          {"sampler, rate 101", "sampler", {{"SAMPLER_RATE", "101"}}},
+                          {"sampler, budget 1%", "sampler"}}) {
+    std::vector<double> runs(7);
+    for (double& run : runs) run = measure(rival, slowdown_by_thread);
+    print_row(rival.label,
+              {ratio(median(runs), 1), ratio(*std::max_element(runs.begin(), runs.end()), 1)});
   }
 }
 

@@ -47,6 +47,15 @@ std::size_t regions_shown(Thread& thread) {
   return thread.open_picks.back().regions_shown + thread.open_picks.back().regions_pushed;
 }
 
+template <class T>
+T sum_over_threads(detail::Relaxed<T> Thread::*member) {
+  T sum = 0;
+  for (detail::ThreadState* state = detail::first_thread(); state != nullptr; state = state->next) {
+    sum += thread_of(*state).*member;
+  }
+  return sum;
+}
+
 void set_due(Thread& thread) { thread.due = thread.watch.active() ? 0 : thread.next_pick; }
 
 }  // namespace
@@ -69,13 +78,9 @@ void Thread::adopt() {
   sites.adopt();
 }
 
-std::uint64_t Picker::picks() {
-  std::uint64_t sum = 0;
-  for (detail::ThreadState* state = detail::first_thread(); state != nullptr; state = state->next) {
-    sum += thread_of(*state).picks;
-  }
-  return sum;
-}
+std::uint64_t Picker::picks() { return sum_over_threads(&Thread::picks); }
+
+double Picker::cost() const { return budget_.cost() + sum_over_threads(&Thread::cost); }
 
 void Picker::draw_for_thread(Thread& thread, std::uint64_t after) const {
   if (plan_.picks_by_kernel()) {
@@ -168,18 +173,18 @@ std::optional<double> Picker::begin(const BeginKernel& event, callback_chainer& 
   }
   OpenPick pick;
   pick.needs_fence = plan_.fence && !detail::is_synchronous(site.backend) && owner().has_fence();
+  // Kokkos runs one kernel at a time on a host instance, so this one would wait for the other.
+  pick.disturbed = detail::is_synchronous(site.backend) && owner().in_use_elsewhere(event.device);
   if (pick.needs_fence) {
+    pick.activity = owner().activity_elsewhere();
     if (!next.fence(event.device)) {
       put_off(thread);  // It stays due.
       return entered;
     }
     thread.launches_put_off = 0;
-    pick.activity = detail::current_event(next).activity;
   }
   pick.start = pick.needs_fence ? clock_.now() : entered;
   pick.waited = pick.start - entered;
-  // Kokkos runs one kernel at a time on a host instance, so this one would wait for the other.
-  pick.disturbed = detail::is_synchronous(site.backend) && owner().in_use_elsewhere(event.device);
   pick.site = &site;
   pick.device = event.device;
   pick.launch = site.launches;
@@ -226,8 +231,7 @@ double Picker::end(const EndKernel& event, callback_chainer& next, Thread& threa
   if (pick->needs_fence) {
     const bool fenced = next.fence(pick->device);
     finished = clock_.now();
-    usable = fenced && detail::current_event(next).activity == pick->activity &&
-             owner().activity_elsewhere() == pick->activity;
+    usable = fenced && owner().activity_elsewhere() == pick->activity;
   }
   forward(next, event);
   for (std::size_t i = 0; i < pick->regions_pushed; ++i) next.unfenced(PopRegion{});
@@ -260,9 +264,13 @@ void Picker::record(Thread& thread, const OpenPick& pick, std::optional<double> 
   }
 }
 
-/// Outside mode `budget` no launch is watched, so every wait counts as a cost.
 void Picker::account(Thread& thread, const OpenPick& pick, double now) {
-  const bool watched = plan_.mode == Mode::budget && pick.needs_fence && !thread.several_streams;
+  // No launch is then watched, so every wait counts; and threads need share no account.
+  if (plan_.mode != Mode::budget) {
+    thread.cost = thread.cost + pick.worked + pick.waited;
+    return;
+  }
+  const bool watched = pick.needs_fence && !thread.several_streams;
   const double cost = pick.worked + (watched ? thread.watch.waited(pick.waited, now) : pick.waited);
   budget_.charge(cost, pick.purse);
   // A moving average, to which `lose` adds what comes to light later.

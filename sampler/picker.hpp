@@ -55,6 +55,7 @@ struct Thread {
   std::uint64_t generation = 0;
   std::uint64_t launches_put_off = 0;
   detail::Relaxed<std::uint64_t> picks;
+  detail::Relaxed<double> cost;      ///< Of its picks, in the modes without a budget.
   std::vector<OpenPick> open_picks;  ///< Under `sites.mutex()`.
   /// The watch takes the device for one queue. On several streams a fence also costs their
   /// overlap, which the host cannot see, so there every wait is a cost.
@@ -88,6 +89,7 @@ class Picker {
 
   /// Of all threads.
   static std::uint64_t picks();
+  double cost() const;
   /// Whether an open host kernel has long kept device launches from being picked.
   bool stalled() const { return stalled_.load(); }
 

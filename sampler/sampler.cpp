@@ -150,7 +150,7 @@ class Sampler {
     }
     if (plan_.mode == Mode::random) result.chance = 1 / plan_.period;
     result.wall_seconds = clock_.now();
-    result.cost_seconds = budget_->cost();
+    result.cost_seconds = picker_->cost();
     return result;
   }
 

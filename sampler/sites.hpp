@@ -23,7 +23,8 @@ struct RegionSite : detail::Site {
   bool exact = true;  ///< False where `name` stands for several.
 };
 
-struct KernelSite : detail::Site {
+/// Aligned, or its counter could share a cache line with a name that other threads compare.
+struct alignas(64) KernelSite : detail::Site {
   detail::Relaxed<std::uint64_t> launches;
   Block block;  ///< Its first launch is picked, until a mode that picks by thread says `never`.
 

@@ -31,47 +31,47 @@ bool has_fence() {
   return false;
 }
 
-struct Survey {
-  bool host_kernel = false;
-  bool host_kernel_elsewhere = false;
-  std::uint64_t activity_elsewhere = 0;
-};
-
-/// One look at each thread, since each look takes that thread's busiest cache line from it.
-Survey survey() {
-  Survey result;
+template <class Test>
+bool any_other_thread(Test&& test) {
   const ThreadState* self = &this_thread();
   for (const ThreadState* thread = first_thread(); thread != nullptr; thread = thread->next) {
-    const std::uint64_t running = thread->running.id.load(std::memory_order_acquire);
-    const bool on_host = (running & id_on_host) != 0;
-    result.host_kernel = result.host_kernel || on_host;
-    if (thread == self) continue;
-    result.host_kernel_elsewhere = result.host_kernel_elsewhere || on_host;
-    const std::uint64_t serial = thread->last_kernel_id % (std::uint64_t{1} << id_thread_shift);
-    result.activity_elsewhere += serial - (running != id_vacant ? 1 : 0);
+    if (thread != self && test(*thread)) return true;
   }
-  // After the slots: a span on its way to the table is counted there before it leaves its slot.
-  result.host_kernel = result.host_kernel || RunningKernels::instance().holds_host_span();
-  return result;
+  return false;
+}
+
+bool in_host_kernel(const ThreadState& thread) {
+  return thread.uses_host && (thread.running.id.load(std::memory_order_acquire) & id_on_host) != 0;
+}
+
+bool host_kernel_open_elsewhere() { return any_other_thread(in_host_kernel); }
+
+/// Slots first: a span on its way to the table is counted there before it leaves its slot.
+bool host_kernel_open() {
+  return in_host_kernel(this_thread()) || host_kernel_open_elsewhere() ||
+         RunningKernels::instance().holds_host_span();
+}
+
+std::uint64_t activity_elsewhere() {
+  std::uint64_t steps = 0;
+  any_other_thread([&](const ThreadState& thread) {
+    steps += thread.last_kernel_id % (std::uint64_t{1} << id_thread_shift);
+    steps -= thread.running.occupied() ? 1 : 0;
+    return false;
+  });
+  return steps;
 }
 
 bool in_use_elsewhere(std::uint32_t device) {
-  const ThreadState* self = &this_thread();
-  for (const ThreadState* thread = first_thread(); thread != nullptr; thread = thread->next) {
-    if (thread != self && thread->running.occupied() && thread->running.payload.device == device) {
-      return true;
-    }
-  }
-  return false;
+  return any_other_thread([&](const ThreadState& thread) {
+    return thread.running.occupied() && thread.running.payload.device == device;
+  });
 }
 
 bool fence(std::uint32_t device) {
   EventState& event = this_thread().event;
   if (event.fence == FenceState::fenced) return true;
-  if (phase.load() != Phase::running || !has_fence()) return false;
-  const Survey threads = survey();
-  if (threads.host_kernel) return false;
-  event.activity = threads.activity_elsewhere;
+  if (phase.load() != Phase::running || !has_fence() || host_kernel_open()) return false;
   // From Kokkos 3.5 on, the action comes back to us with fence events, which nobody should see.
   static constexpr CallbackTable nobody{};
   const Divert divert(event, &nobody);
@@ -95,9 +95,9 @@ std::string name_of(const Running& kernel) {
 const Owner own_services{[] { return &this_thread().event; },
                          fence,
                          has_fence,
-                         [] { return survey().host_kernel; },
-                         [] { return survey().host_kernel_elsewhere; },
-                         [] { return survey().activity_elsewhere; },
+                         host_kernel_open,
+                         host_kernel_open_elsewhere,
+                         activity_elsewhere,
                          in_use_elsewhere};
 
 void take_fence_action(const ProvideToolActions& event) { fence_action = event.actions.fence; }

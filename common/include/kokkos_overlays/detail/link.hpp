@@ -29,7 +29,6 @@ struct EventState {
   /// first library is that tool's own doing, and goes straight to this table.
   const CallbackTable* divert;
   FenceState fence;
-  std::uint64_t activity;  ///< What `activity_elsewhere` was just before the last fence.
 };
 
 /// The services of the first overlay.

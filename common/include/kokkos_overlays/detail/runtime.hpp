@@ -132,7 +132,7 @@ class Runtime {
 
  private:
   struct Thread : ThreadState {
-    PerThread local;
+    alignas(64) PerThread local;
   };
 
   static Overlay& overlay() { return *std::launder(reinterpret_cast<Overlay*>(storage_)); }

@@ -28,6 +28,9 @@ struct alignas(64) ThreadState : callback_chainer {
   SpanSlot<Delivered> kernel;
   SpanSlot<Delivered> fence_span;
   std::uint64_t last_fence_id = 0;
+
+  // Seldom written, so other threads read these without taking a cache line from this one.
+  alignas(64) Relaxed<bool> uses_host;  ///< Whether it has ever launched a host kernel.
   std::uint32_t number = 0;
   std::atomic<bool> in_use{true};
   ThreadState* next = nullptr;
@@ -35,7 +38,9 @@ struct alignas(64) ThreadState : callback_chainer {
   std::uint64_t new_kernel_id(std::uint32_t device) {
     const std::uint64_t id = last_kernel_id + id_step;
     last_kernel_id = id;
-    return runs_on_host(backend_of(device)) ? id | id_on_host : id;
+    if (!runs_on_host(backend_of(device))) return id;
+    if (KO_DETAIL_UNLIKELY(!uses_host)) uses_host = true;
+    return id | id_on_host;
   }
 };
 
