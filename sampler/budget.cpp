@@ -17,8 +17,12 @@ double Budget::get(const Nanoseconds& sum) {
 double Budget::balance(double now) const {
   // The margin is for what a sample costs unseen, such as the cache lines that it evicts.
   const double earned = 0.85 * fraction_ * now;
-  // Only half goes to repay the loan: one costly first launch must not starve every other kernel.
-  return earned - std::min(get(borrowed_), earned / 2) - get(spent_);
+  constexpr double cost_of_counting = 10e-9;
+  const double counting =
+      cost_of_counting * static_cast<double>(launches_.load(std::memory_order_relaxed));
+  // At most half goes to these two: neither one costly first launch, nor kernels so short that
+  // counting them takes the whole budget, may starve the samples.
+  return earned - std::min(get(borrowed_) + counting, earned / 2) - get(spent_);
 }
 
 double Budget::period(double sample_cost, double kernel_seconds, double now) const {

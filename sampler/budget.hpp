@@ -23,6 +23,9 @@ class Budget {
   /// Tells it of kernel time, timed or estimated, over which to spread the earnings.
   void note_kernel_time(double seconds) { add(kernel_time_, seconds); }
 
+  void note_launches(std::uint64_t count) { launches_.fetch_add(count, std::memory_order_relaxed); }
+
+  /// Of the samples and flushes.
   double cost() const { return get(spent_) + get(borrowed_); }
   bool has_credit() const { return get(borrowed_) < credit; }
   bool affords(double seconds, double now) const { return balance(now) > seconds; }
@@ -43,6 +46,7 @@ class Budget {
   Nanoseconds spent_{0};
   Nanoseconds borrowed_{0};
   Nanoseconds kernel_time_{0};
+  std::atomic<std::uint64_t> launches_{0};
 };
 
 /// Tells how much of the time that one thread waited in our fences the run really lost.

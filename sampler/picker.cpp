@@ -71,7 +71,7 @@ Busy::Busy() : depth_(thread_of(detail::this_thread()).busy) { ++depth_; }
 void Thread::adopt() {
   static std::atomic<std::uint64_t> threads{0};
   generation = threads++;
-  launches = due = next_pick = launches_put_off = 0;
+  launches = due = next_pick = launches_noted = launches_put_off = 0;
   several_streams = false;
   stream.reset();
   watch = {};
@@ -166,6 +166,9 @@ std::optional<double> Picker::begin(const BeginKernel& event, callback_chainer& 
   if (!due) return std::nullopt;
 
   const double entered = clock_.now();
+  if (plan_.mode == Mode::budget) {
+    budget_.note_launches(thread.launches - std::exchange(thread.launches_noted, thread.launches));
+  }
   const std::optional<Budget::Purse> purse = purse_for(site, entered);
   if (!purse) {
     close_block(thread, site, false, entered);

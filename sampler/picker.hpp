@@ -53,6 +53,7 @@ struct Thread {
 
   std::uint64_t next_pick = 0;  ///< In the modes that pick by thread; 0 until drawn.
   std::uint64_t generation = 0;
+  std::uint64_t launches_noted = 0;  ///< By the budget.
   std::uint64_t launches_put_off = 0;
   detail::Relaxed<std::uint64_t> picks;
   detail::Relaxed<double> cost;      ///< Of its picks, in the modes without a budget.

@@ -29,9 +29,9 @@ Block block_after(std::uint64_t launch, std::uint64_t length, std::uint64_t seed
 }
 
 std::uint64_t thinning_length(std::uint64_t launch, std::uint64_t rate) {
-  constexpr std::uint64_t all_timed = 16;
-  if (launch < all_timed) return 1;
-  return std::min(rate, static_cast<std::uint64_t>(std::sqrt(static_cast<double>(launch) / 2)));
+  constexpr std::uint64_t all_timed = 32;
+  const auto root = static_cast<std::uint64_t>(std::sqrt(static_cast<double>(launch) / 2));
+  return launch < all_timed ? 1 : std::min({rate, root, 1 + launch / all_timed});
 }
 
 std::uint64_t aligned_length(std::uint64_t launch, double wanted) {
