@@ -32,9 +32,11 @@ target_link_libraries(ko_sdk PUBLIC ko_support Threads::Threads ${CMAKE_DL_LIBS}
 
 # A plugin exports the interface and nothing else, not even templates of the standard library. It
 # is never unloaded: exit handlers and thread destructors point into it.
+set(exports "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>")
+string(APPEND exports "$<INSTALL_INTERFACE:$<INSTALL_PREFIX>/lib/cmake/KokkosOverlays>/exports.map")
+set(is_library "$<NOT:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>>")
 target_link_options(ko_sdk INTERFACE "LINKER:-z,nodelete"
-  "$<BUILD_INTERFACE:LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map>"
-  "$<INSTALL_INTERFACE:LINKER:--version-script=$<INSTALL_PREFIX>/lib/cmake/KokkosOverlays/exports.map>")
+  "$<${is_library}:LINKER:--version-script=${exports}>")
 
 # ko_add_overlay(<name> <source>...) builds and installs lib/libkp_<name>.so.
 add_custom_target(ko_plugins)

@@ -139,8 +139,6 @@ TEST_CASE("the sampler and the filter of kokkos-tools load before and after ours
   for (const RealKokkos& kokkos : all_kokkoses()) {
     for (const std::string& theirs : {*their_sampler, *their_filter}) {
       for (const bool first : {true, false}) {
-        // As the first library, their sampler reads a stray register as a pointer.
-        if (first && theirs == *their_sampler) continue;
         const Scratch folder;
         write_file(folder / "names", "spmv\n");
         const Environment environment{{"SAMPLER_RATE", "1"},

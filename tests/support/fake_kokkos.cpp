@@ -80,7 +80,8 @@ void FakeKokkos::start_up() {
   ko::ToolSettings settings{true, {}};
   call("request_tool_settings", std::uint32_t{1}, &settings);
   global_fencing_ = settings.requires_global_fencing;
-  const ko::ToolActions actions{[](std::uint32_t device) { instance->fence("action", device); }, {}};
+  const ko::ToolActions actions{[](std::uint32_t device) { instance->fence("action", device); },
+                                {}};
   // Kokkos leaves the last register to chance, and old tools of kokkos-tools read a pointer there.
   call("provide_tool_programming_interface", std::uint32_t{1}, actions, &actions);
   std::string program = "app";
