@@ -141,9 +141,13 @@ double Picker::close_block(Thread& thread, KernelSite& site, bool picked, double
   }
   const auto length = static_cast<float>(site.block.length);
   draw_for_kernel(site, now);
+  if (!picked) {
+    site.passed_over += length;
+    return 0;
+  }
   // Times drift, so the nearest samples should stand for what was passed over. None takes on more
   // than its own block again, or one sample could outweigh all the others.
-  const float inherited = picked ? std::min(site.passed_over, length) : -length;
+  const float inherited = std::min(site.passed_over, length);
   site.passed_over -= inherited;
   return length + inherited;
 }

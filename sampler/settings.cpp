@@ -120,7 +120,7 @@ void adopt_theirs(const Settings& given, Plan& plan, std::optional<Mode>& implie
   if (given.their_chance.is_set()) {
     implied = Mode::random;
     const double chance = use(given.their_chance).value;
-    plan.period = std::min(1 / chance, double{detail::highest_rate});
+    plan.period = std::min(1 / chance, static_cast<double>(detail::highest_rate));
     plan.rate = detail::rate_for_chance(chance);
   } else if (given.their_skip.is_set()) {
     implied = Mode::nth;

@@ -21,7 +21,8 @@ inline std::optional<std::uint64_t> parse_rate(std::string_view text) {
 
 /// The whole rate nearest to a chance above 0.
 inline std::uint64_t rate_for_chance(double chance) {
-  return static_cast<std::uint64_t>(std::round(std::min(1 / chance, double{highest_rate})));
+  return static_cast<std::uint64_t>(
+      std::round(std::min(1 / chance, static_cast<double>(highest_rate))));
 }
 
 /// 100 for someone who gave `0.01` or `1%` as a rate.

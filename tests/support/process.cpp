@@ -141,3 +141,12 @@ std::optional<std::string> peer(const std::string& relative) {
 }
 
 }  // namespace ko_test
+
+#ifdef KO_SANITIZED
+/// Clang 14's runtime misjudges the size of some thread-local blocks of loaded libraries, and its
+/// leak check then crashes. It finds those blocks without this guess too.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" [[gnu::visibility("default")]] const char* __asan_default_options() {
+  return "intercept_tls_get_addr=0";
+}
+#endif

@@ -22,7 +22,8 @@ void forward(const char* symbol, Arguments... arguments) {
 extern "C" {
 
 void kokkosp_init_library(int sequence, std::uint64_t version, std::uint32_t devices, void* info) {
-  std::istringstream list(std::getenv("KOKKOS_TOOLS_LIBS"));
+  const char* text = std::getenv("KOKKOS_TOOLS_LIBS");
+  std::istringstream list(text != nullptr ? text : "");
   std::string entry;
   for (int i = 0; i <= sequence + 1; ++i) std::getline(list, entry, ';');
   next_library = dlopen(entry.c_str(), RTLD_NOW | RTLD_GLOBAL);
