@@ -2,6 +2,7 @@
 #include <Kokkos_Core.hpp>
 
 #include <cstddef>
+#include <utility>
 
 #include "kokkos_overlays/detail/events.hpp"
 
@@ -10,7 +11,8 @@ namespace {
 namespace ko = kokkos_overlays;
 
 template <class Ours, class Theirs>
-constexpr bool same_shape = sizeof(Ours) == sizeof(Theirs) && alignof(Ours) == alignof(Theirs);
+constexpr bool same_shape = std::pair(sizeof(Ours), alignof(Ours)) == std::pair(sizeof(Theirs),
+                                                                                alignof(Theirs));
 
 static_assert(same_shape<ko::Space, Kokkos_Profiling_SpaceHandle>);
 static_assert(same_shape<ko::DeviceInfo, Kokkos_Profiling_KokkosPDeviceInfo>);
