@@ -32,8 +32,7 @@ ThreadState& acquire() {
     }
   }
   ThreadState* state = plugin.create_thread();
-  state->number = thread_count++;
-  state->last_fence_id = std::uint64_t{state->number + 1} << id_thread_shift;
+  state->last_fence_id = std::uint64_t{++thread_count} << id_thread_shift;
   state->last_kernel_id = state->last_fence_id;
   state->next = first_thread();
   while (!threads.compare_exchange_weak(state->next, state)) {

@@ -31,7 +31,6 @@ struct alignas(64) ThreadState : callback_chainer {
 
   // Seldom written, so other threads read these without taking a cache line from this one.
   alignas(64) Relaxed<bool> uses_host;  ///< Whether it has ever launched a host kernel.
-  std::uint32_t number = 0;
   std::atomic<bool> in_use{true};
   ThreadState* next = nullptr;
 
