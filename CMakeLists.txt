@@ -5,6 +5,7 @@ project(KokkosOverlays VERSION 0.1.0 LANGUAGES CXX
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(BuildOptions)
 include(Dependencies)
+include(Layers)
 
 add_subdirectory(common)
 add_subdirectory(passthrough)

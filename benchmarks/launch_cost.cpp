@@ -115,7 +115,7 @@ void compare_launches() {
                format_fixed(times[2 * i + 1], 1), format_fixed(times[2 * i + 1] - times[1], 1)});
   }
   for (std::size_t i = 0; i < all.size(); ++i) {
-    if (!kokkos_overlays::detail::contains(all[i].list, "/")) continue;
+    if (!kokkos_overlays::support::contains(all[i].list, "/")) continue;
     print_row(
         "ours / " + all[i].label.substr(0, all[i].label.find(',')),
         {ratio(times[2], times[2 * i], 3), ratio(times[2] - times[0], times[2 * i] - times[0], 3),

@@ -14,7 +14,7 @@
 
 namespace ko_bench {
 
-using kokkos_overlays::detail::format_fixed;
+using kokkos_overlays::support::format_fixed;
 
 inline void print_title(const std::string& title) { std::printf("\n%s\n", title.c_str()); }
 

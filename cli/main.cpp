@@ -19,12 +19,12 @@ using Words = std::vector<std::string>;
 void add_keyword(CLI::App& command, const std::string& option, std::string& value,
                  const Words& accepted, const std::string& help) {
   const auto take = [&value, option, accepted](const std::string& text) {
-    value = detail::lowercase(detail::trim(text));
+    value = support::lowercase(support::trim(text));
     if (std::find(accepted.begin(), accepted.end(), value) != accepted.end()) return;
-    refuse_value(option, text, "Accepted: " + detail::join(accepted, ", ") + ".");
+    refuse_value(option, text, "Accepted: " + support::join(accepted, ", ") + ".");
   };
   command.add_option_function<std::string>(option, take, help)
-      ->type_name(detail::join(accepted, "|"));
+      ->type_name(support::join(accepted, "|"));
 }
 
 /// One value each time it is given, so that the program's name is never taken for a second.
@@ -67,7 +67,7 @@ CLI::App* add_report(CLI::App& app, ReportOptions& options) {
   add_keyword(command, "--by", options.by, {"kernel", "region"},
               "Sum each kernel over its regions, or keep the tree of regions");
   const auto take_top = [&options](const std::string& text) {
-    options.top = detail::parse_whole(text);
+    options.top = support::parse_whole(text);
     if (!options.top) refuse_value("--top", text, "Accepted: a whole number, 0 for all.");
   };
   command
@@ -88,7 +88,7 @@ void add_diff(CLI::App& app, DiffOptions& options) {
       ->type_name("RUN");
   command.add_option("--after", options.after, "Runs after it")->type_name("RUN");
   const auto take_limit = [&options](const std::string& text) {
-    options.gate.fail_above = detail::parse_percent(text);
+    options.gate.fail_above = support::parse_percent(text);
     if (options.gate.fail_above >= 0.0) return;
     refuse_value("--fail-above", text, "Accepted: a percentage from 0%, with its sign, as in 5%.");
   };
@@ -114,8 +114,8 @@ Words split_off_program(Words& words) {
 Words program_of(Words unparsed, const Words& from_dashes) {
   if (unparsed.empty())
     return {from_dashes.begin() + (from_dashes.empty() ? 0 : 1), from_dashes.end()};
-  if (detail::starts_with(unparsed.front(), "-")) {
-    throw std::runtime_error("record does not know " + detail::quote(unparsed.front()) +
+  if (support::starts_with(unparsed.front(), "-")) {
+    throw std::runtime_error("record does not know " + support::quote(unparsed.front()) +
                              ". See kokkos-overlay record --help.");
   }
   unparsed.insert(unparsed.end(), from_dashes.begin(), from_dashes.end());
@@ -140,7 +140,7 @@ int run(Words words) {
   } catch (const CLI::Success& help) {
     return app.exit(help);
   } catch (const CLI::ParseError& error) {
-    throw std::runtime_error(detail::shorten(error.what(), 400) + ". See kokkos-overlay --help.");
+    throw std::runtime_error(support::shorten(error.what(), 400) + ". See kokkos-overlay --help.");
   }
 
   if (record_command->parsed()) {

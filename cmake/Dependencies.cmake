@@ -4,6 +4,13 @@ include(LeftOut)
 
 find_package(Threads REQUIRED)
 
+# Everything needs these two. Only their headers are used, so a plugin brings no library with it.
+find_package(fmt 8 QUIET)
+find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp)
+if(NOT fmt_FOUND OR NOT UTFCPP_INCLUDE_DIR)
+  message(FATAL_ERROR "{fmt} 8 or later and utfcpp are required (packages: libfmt-dev libutfcpp-dev)")
+endif()
+
 find_package(nlohmann_json 3.9 QUIET)
 if(NOT nlohmann_json_FOUND)
   ko_left_out("kp_sampler and kokkos-overlay" "nlohmann/json" nlohmann-json3-dev)

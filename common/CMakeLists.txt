@@ -1,10 +1,13 @@
 # What the plugins and the command share, but the SDK does not show.
 add_library(ko_support STATIC
+  support/known_tools.cpp
   support/names.cpp
   support/rank.cpp
   support/signal_shield.cpp
   support/text.cpp)
-target_include_directories(ko_support PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>")
+ko_layer(ko_support PUBLIC common/support AS support)
+target_link_libraries(ko_support PRIVATE "$<BUILD_INTERFACE:fmt::fmt-header-only>")
+target_include_directories(ko_support SYSTEM PRIVATE "${UTFCPP_INCLUDE_DIR}")
 set_target_properties(ko_support PROPERTIES
   EXPORT_NAME support OUTPUT_NAME kokkos_overlays_support)
 
@@ -28,6 +31,7 @@ target_compile_features(ko_sdk PUBLIC cxx_std_17)
 target_compile_definitions(ko_sdk PRIVATE KO_VERSION="${PROJECT_VERSION}")
 target_include_directories(ko_sdk PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include>")
+target_include_directories(ko_sdk PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>")
 target_link_libraries(ko_sdk PUBLIC ko_support Threads::Threads ${CMAKE_DL_LIBS})
 
 # A plugin exports the interface and nothing else, not even templates of the standard library. It

@@ -44,12 +44,12 @@ AtomicFile::AtomicFile(const std::string& path) : path_(file_behind(path)) {
   const std::filesystem::path folder = std::filesystem::path(path_).parent_path();
   // A folder may be shared by many hosts, and a killed run may have left its file behind.
   const std::string stem =
-      ".kokkos-overlay-" + detail::host_name() + "-" + std::to_string(getpid());
+      ".kokkos-overlay-" + support::host_name() + "-" + std::to_string(getpid());
   for (int attempt = 0; descriptor_ < 0; ++attempt) {
     temporary_ = folder / (stem + "-" + std::to_string(attempt) + ".tmp");
     descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor_ < 0 && errno != EEXIST) {
-      fail("cannot create a file in " + detail::quote(folder.empty() ? "." : folder.string()));
+      fail("cannot create a file in " + support::quote(folder.empty() ? "." : folder.string()));
     }
   }
 }

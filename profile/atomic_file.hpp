@@ -21,7 +21,7 @@ class AtomicFile {
   void commit();
 
  private:
-  detail::SignalShield shield_;
+  support::SignalShield shield_;
   std::string path_;
   std::string temporary_;
   int descriptor_ = -1;

@@ -13,9 +13,9 @@ namespace {
 
 class Expansion {
  public:
-  Expansion(std::string_view pattern, const detail::Rank& rank) : rest_(pattern), rank_(rank) {
+  Expansion(std::string_view pattern, const support::Rank& rank) : rest_(pattern), rank_(rank) {
     // A shell leaves a quoted `~` alone.
-    if (detail::starts_with(rest_, "~/")) {
+    if (support::starts_with(rest_, "~/")) {
       text_ = value_of("HOME");
       rest_.remove_prefix(1);
     }
@@ -38,7 +38,7 @@ class Expansion {
   static std::string value_of(const std::string& variable) {
     const char* value = std::getenv(variable.c_str());
     if (value != nullptr && *value != '\0') return value;
-    throw std::invalid_argument("the variable " + detail::quote(variable) + " is not set");
+    throw std::invalid_argument("the variable " + support::quote(variable) + " is not set");
   }
 
   std::string placeholder() {
@@ -55,17 +55,17 @@ class Expansion {
         return std::to_string(getpid());
       case 'h':
         has_host_ = true;
-        return detail::host_name();
+        return support::host_name();
       case 'q':
         return variable();
       default:
-        throw std::invalid_argument(detail::quote(std::string{'%', letter}) + " means nothing");
+        throw std::invalid_argument(support::quote(std::string{'%', letter}) + " means nothing");
     }
   }
 
   std::string variable() {
     const std::size_t close = rest_.find('}');
-    if (!detail::starts_with(rest_, "{") || close == std::string_view::npos) {
+    if (!support::starts_with(rest_, "{") || close == std::string_view::npos) {
       throw std::invalid_argument("%q needs a variable in braces");
     }
     const std::string name(rest_.substr(1, close - 1));
@@ -75,7 +75,7 @@ class Expansion {
   }
 
   std::string_view rest_;
-  const detail::Rank& rank_;
+  const support::Rank& rank_;
   std::string text_;
   bool has_rank_ = false;
   bool has_pid_ = false;
@@ -84,7 +84,7 @@ class Expansion {
 
 }  // namespace
 
-std::string expand_output_path(std::string_view pattern, const detail::Rank& rank) {
+std::string expand_output_path(std::string_view pattern, const support::Rank& rank) {
   const Expansion expansion(pattern, rank);
   std::filesystem::path path = expansion.text();
   std::error_code error;

@@ -265,7 +265,7 @@ class Builder {  // NOLINT(bugprone-exception-escape): json's own members
     if (fault.empty() || !row_fault_.empty()) return;
     const std::string& name = row_.object().name;
     row_fault_ = "in entry " + std::to_string(header_.object().kernels.size() + 1) +
-                 " of \"kernels\"" + (name.empty() ? "" : ", " + detail::quote(name)) + ": " +
+                 " of \"kernels\"" + (name.empty() ? "" : ", " + support::quote(name)) + ": " +
                  fault;
   }
 
@@ -297,20 +297,20 @@ class Builder {  // NOLINT(bugprone-exception-escape): json's own members
 
 std::string_view without_blanks_and_mark(std::string_view text) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-  if (detail::starts_with(text, byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  return detail::trim(text);
+  if (support::starts_with(text, byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  return support::trim(text);
 }
 
 /// Needs only the first bytes, so that a huge file of another kind is never read whole.
 void check_start(std::string_view text) {
   text = without_blanks_and_mark(text);
-  if (detail::starts_with(text, "\xff\xfe") || detail::starts_with(text, "\xfe\xff")) {
+  if (support::starts_with(text, "\xff\xfe") || support::starts_with(text, "\xfe\xff")) {
     throw BadProfile("it is UTF-16. Save it as UTF-8");
   }
   if (text.empty() || text.front() == '{') return;
   constexpr std::size_t shown = 12;
   throw BadProfile("it is not a profile, which is a JSON object: it starts with " +
-                   detail::quote(text.substr(0, shown)));
+                   support::quote(text.substr(0, shown)));
 }
 
 void check_size(std::uintmax_t bytes) {

@@ -21,11 +21,11 @@ void append(std::string& out, const std::string& text) {
   }
   try {
     // JSON allows DEL and the C1 controls as they are, but a terminal would obey them.
-    const bool ascii_only = detail::printable(text) != text;
+    const bool ascii_only = support::printable(text) != text;
     out += nlohmann::json(text).dump(-1, ' ', ascii_only);
   } catch (const nlohmann::json::type_error&) {
     // Not UTF-8. Spelling the bytes out keeps two such names apart, as U+FFFD would not.
-    out += nlohmann::json(detail::printable(text)).dump();
+    out += nlohmann::json(support::printable(text)).dump();
   }
 }
 

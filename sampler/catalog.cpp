@@ -32,7 +32,7 @@ Name& Catalog::store(std::string text, std::string readable) {
 }
 
 const Name* Catalog::find_name(std::string_view text, bool may_add) {
-  const bool has_digits = detail::fold_digits(text, pattern_);
+  const bool has_digits = support::fold_digits(text, pattern_);
   auto family = has_digits ? families_.find(pattern_) : families_.end();
   if (family != families_.end() && family->second.folded != nullptr) return family->second.folded;
   if (const auto known = names_by_text_.find(text); known != names_by_text_.end()) {
@@ -46,10 +46,10 @@ const Name* Catalog::find_name(std::string_view text, bool may_add) {
     family = families_.emplace(pattern_, Family{}).first;
     name_bytes_ += pattern_.size();
   }
-  std::string readable = detail::readable_name(text);
+  std::string readable = support::readable_name(text);
   if (has_digits && ++family->second.members > largest_unfolded_family) {
     std::string readable_pattern;
-    detail::fold_digits(readable, readable_pattern);
+    support::fold_digits(readable, readable_pattern);
     Name& folded = store(pattern_, std::move(readable_pattern));
     folded.is_pattern = true;
     ++folds_;

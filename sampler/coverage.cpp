@@ -22,8 +22,8 @@ bool report_kernels(const Snapshot& snapshot, detail::CheckLevel level,
     names.push_back(names.size() < most_shown ? entry.name->readable() : "");  // Then only counted.
   }
   if (names.empty()) return false;
-  detail::report(level, detail::count_of(names.size(), "kernel", "kernels") + what +
-                            detail::quote_some(names, most_shown) + ". " + why);
+  detail::report(level, support::count_of(names.size(), "kernel", "kernels") + what +
+                            support::quote_some(names, most_shown) + ". " + why);
   return true;
 }
 

@@ -47,7 +47,7 @@ bool Output::write(const profile::Profile& header, const Snapshot& snapshot) {
     return true;
   } catch (const std::exception& error) {
     if (!std::exchange(warned_, true)) {
-      detail::complain("warning: the profile '" + detail::shorten(path_, 300) +
+      detail::complain("warning: the profile '" + support::shorten(path_, 300) +
                        "' was not written: " + error.what() +
                        ". The last good one is kept, and later writes are tried in silence.");
     }

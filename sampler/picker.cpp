@@ -158,7 +158,7 @@ void Picker::put_off(Thread& thread) {
   const std::vector<std::string> open = detail::open_kernels().names;
   detail::complain("warning: " + std::to_string(suspicious) +
                    " device launches in a row could not be picked, because a host kernel is open" +
-                   (open.empty() ? "" : ": " + detail::quote_some(open)) +
+                   (open.empty() ? "" : ": " + support::quote_some(open)) +
                    ". If an exception skipped its end, no device kernel will be timed again.");
 }
 

@@ -13,6 +13,7 @@
 #include "sampler/summary.hpp"
 #include "sampler/tool_arguments.hpp"
 #include "support/command_line.hpp"
+#include "support/known_tools.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::sampler {
@@ -141,7 +142,7 @@ class Sampler {
     result.fenced = plan_.fence && chain().owner().has_fence();
     result.filtered = (chain().upstream->traits & (Traits::filters | Traits::samples)) != 0;
     result.command = command_;
-    result.host = detail::host_name();
+    result.host = support::host_name();
     result.mode = detail::Syntax<Mode>::show(plan_.mode);
     if (plan_.mode == Mode::budget) {
       result.budget = plan_.budget;
@@ -180,7 +181,10 @@ class Sampler {
     const detail::Upstream& list = *chain().upstream;
     return ToolShare{Picker::picks(), (chain().traits_behind() & Traits::filters) != 0,
                      std::any_of(list.entries + list.position, list.entries + chain().end(),
-                                 [](auto entry) { return detail::contains(entry, "time_stack"); }),
+                                 [](auto entry) {
+                                   return support::recognize_tool(entry) ==
+                                          support::KnownTool::space_time_stack;
+                                 }),
                      static_cast<double>(region_nanoseconds_.load()) * 1e-9};
   }
 
@@ -204,7 +208,7 @@ class Sampler {
   Plan plan_;
   Clock clock_;
   Catalog catalog_{settings_.max_rows->value};
-  std::vector<std::string> command_ = detail::command_line();
+  std::vector<std::string> command_ = support::command_line();
   ToolArguments tool_arguments_;
   // These wait for Setup, which tells whether a tool follows.
   std::optional<Output> output_;

@@ -28,8 +28,8 @@ std::string Syntax<Rate>::accepted() {
 }
 template <>
 std::optional<Rate> Syntax<Rate>::parse(std::string_view text) {
-  if (const auto rate = parse_rate(text)) return Rate{*rate};
-  if (const auto meant = rate_meant_by(text)) {
+  if (const auto rate = support::parse_rate(text)) return Rate{*rate};
+  if (const auto meant = support::rate_meant_by(text)) {
     throw std::invalid_argument("one launch in N is picked, so did you mean " +
                                 std::to_string(*meant) + "?");
   }
@@ -42,7 +42,7 @@ std::string Syntax<RowCount>::accepted() {
 }
 template <>
 std::optional<RowCount> Syntax<RowCount>::parse(std::string_view text) {
-  const std::uint64_t count = parse_whole(text).value_or(0);
+  const std::uint64_t count = support::parse_whole(text).value_or(0);
   return count >= 1 && count <= 100'000'000 ? std::optional(RowCount{count}) : std::nullopt;
 }
 
@@ -52,13 +52,13 @@ std::string Syntax<Fraction>::accepted() {
 }
 template <>
 std::optional<Fraction> Syntax<Fraction>::parse(std::string_view text) {
-  if (parse_number(text)) throw std::invalid_argument("the % is required");
-  const std::optional<double> fraction = parse_budget(text);
+  if (support::parse_number(text)) throw std::invalid_argument("the % is required");
+  const std::optional<double> fraction = support::parse_budget(text);
   return fraction ? std::optional(Fraction{*fraction}) : std::nullopt;
 }
 template <>
 std::string Syntax<Fraction>::show(Fraction number) {
-  return format_number(100 * number.value) + "%";
+  return support::format_number(100 * number.value) + "%";
 }
 
 template <>
@@ -67,7 +67,8 @@ std::string Syntax<Chance>::accepted() {
 }
 template <>
 std::optional<Chance> Syntax<Chance>::parse(std::string_view text) {
-  const double chance = parse_percent(text).value_or(parse_number(text).value_or(0) / 100);
+  const double chance =
+      support::parse_percent(text).value_or(support::parse_number(text).value_or(0) / 100);
   return chance > 0 && chance <= 1 ? std::optional(Chance{chance}) : std::nullopt;
 }
 
@@ -78,7 +79,7 @@ std::string Syntax<Seconds>::accepted() {
 template <>
 std::optional<Seconds> Syntax<Seconds>::parse(std::string_view text) {
   if (!text.empty() && text.back() == 's') text.remove_suffix(1);
-  const double seconds = parse_number(text).value_or(-1);
+  const double seconds = support::parse_number(text).value_or(-1);
   return seconds >= 0 ? std::optional(Seconds{seconds}) : std::nullopt;
 }
 
@@ -120,11 +121,11 @@ void adopt_theirs(const Settings& given, Plan& plan, std::optional<Mode>& implie
   if (given.their_chance.is_set()) {
     implied = Mode::random;
     const double chance = use(given.their_chance).value;
-    plan.period = std::min(1 / chance, static_cast<double>(detail::highest_rate));
-    plan.rate = detail::rate_for_chance(chance);
+    plan.period = std::min(1 / chance, static_cast<double>(support::highest_rate));
+    plan.rate = support::rate_for_chance(chance);
   } else if (given.their_skip.is_set()) {
     implied = Mode::nth;
-    plan.rate = std::min(use(given.their_skip), detail::highest_rate) + 1;
+    plan.rate = std::min(use(given.their_skip), support::highest_rate) + 1;
     plan.period = static_cast<double>(plan.rate);
   }
 }
@@ -190,7 +191,7 @@ Plan Settings::plan(bool over_tool, bool ignore_kokkos_tools) const {
 
 std::string Plan::describe() const {
   const std::string amount = mode == Mode::budget   ? detail::Syntax<Fraction>::show({budget})
-                             : mode == Mode::random ? "rate " + detail::format_number(period)
+                             : mode == Mode::random ? "rate " + support::format_number(period)
                                                     : "rate " + std::to_string(rate);
   return "mode " + detail::Syntax<Mode>::show(mode) + ", " + amount;
 }

@@ -21,10 +21,11 @@ const Path& Sites::current_path(const Catalog& catalog) const {
 
 detail::Site* Sites::find_known(std::uint64_t context, const char* name) {
   detail::Site& guess = cache_.guess();
-  if (guess.context == (context | pattern_bit) && detail::folds_to(name, guess.name)) return &guess;
+  if (guess.context == (context | pattern_bit) && support::folds_to(name, guess.name))
+    return &guess;
   if (detail::Site* site = cache_.find(context, name)) return site;
-  return detail::fold_digits(name, pattern_) ? cache_.find(context | pattern_bit, pattern_)
-                                             : nullptr;
+  return support::fold_digits(name, pattern_) ? cache_.find(context | pattern_bit, pattern_)
+                                              : nullptr;
 }
 
 template <class Admit>
@@ -130,7 +131,7 @@ void Sites::push_too_deep(const char* name) {
   }
   warn("more than " + std::to_string(deepest_path) +
        " regions are open, and paths are cut there. A pop is probably missing for one of: " +
-       detail::quote_some(suspects, recent) + ".");
+       support::quote_some(suspects, recent) + ".");
 }
 
 }  // namespace kokkos_overlays::sampler

@@ -9,8 +9,8 @@
 namespace kokkos_overlays::sampler {
 namespace {
 
-using detail::count_of;
-using detail::format_duration;
+using support::count_of;
+using support::format_duration;
 
 constexpr std::size_t kernels_shown = 10;
 
@@ -54,7 +54,7 @@ std::vector<Total> totals_by_kernel(const Snapshot& snapshot) {
 }
 
 std::string percent(double part, double whole, int decimals) {
-  return detail::format_fixed(whole > 0 ? 100 * part / whole : 0, decimals) + "%";
+  return support::format_fixed(whole > 0 ? 100 * part / whole : 0, decimals) + "%";
 }
 
 std::string table_line(const std::array<std::string, 5>& cells, const std::string& name) {
@@ -68,7 +68,7 @@ std::string table_line(const std::array<std::string, 5>& cells, const std::strin
 
 std::string kernel_line(const Total& total, double all_seconds, std::size_t focus) {
   const std::string name =
-      detail::shorten(total.name->readable(), 60, focus) + (total.latency_bound ? " *" : "");
+      support::shorten(total.name->readable(), 60, focus) + (total.latency_bound ? " *" : "");
   const std::string launches = std::to_string(total.launches);
   if (total.covered_launches == 0) return table_line({"-", "-", "-", launches, "-"}, name);
   return table_line(
@@ -90,7 +90,7 @@ void add_table(std::vector<std::string>& lines, const Snapshot& snapshot, double
   const std::size_t shown = std::min(totals.size(), kernels_shown);
   std::vector<std::string_view> names(shown);
   for (std::size_t i = 0; i < shown; ++i) names[i] = totals[i].name->readable();
-  const std::vector<std::size_t> points = detail::points_of_difference(names);
+  const std::vector<std::size_t> points = support::points_of_difference(names);
   bool partial = false;
   bool latency_bound = false;
   for (std::size_t i = 0; i < shown; ++i) {
@@ -125,7 +125,7 @@ void add_tool_notes(std::vector<std::string>& lines, const profile::Profile& hea
                     "truth, and not even a valid ranking.");
   } else {
     lines.push_back(seen + ": its kernel times and counts are about 1/" +
-                    detail::format_number(plan.period) + " of the truth.");
+                    support::format_number(plan.period) + " of the truth.");
   }
   if (tool.is_space_time_stack && tool.launches < header.launches) {
     lines.emplace_back(
@@ -158,8 +158,8 @@ std::string summarize(const profile::Profile& header, const Snapshot& snapshot, 
   if (header.filtered)
     lines.emplace_back("Only launches that passed an earlier overlay are counted.");
   if (tool) add_tool_notes(lines, header, plan, *tool);
-  if (!written.empty()) lines.push_back("Profile: " + detail::printable(written));
-  return detail::join(lines, "\n");
+  if (!written.empty()) lines.push_back("Profile: " + support::printable(written));
+  return support::join(lines, "\n");
 }
 
 }  // namespace kokkos_overlays::sampler

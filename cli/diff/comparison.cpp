@@ -201,8 +201,9 @@ std::vector<std::string> notes_on(const Comparison& comparison, const Sides& sid
     if (!has_both_times(kernel)) left_out.push_back(kernel.name);
   }
   if (!left_out.empty()) {
-    notes.push_back("Not timed in every run, and so left out of the total: " +
-                    detail::quote_some(left_out) + ". Recording with --budget times every kernel.");
+    notes.push_back(
+        "Not timed in every run, and so left out of the total: " + support::quote_some(left_out) +
+        ". Recording with --budget times every kernel.");
   }
   if (!sides.before.front().header.fenced) {
     notes.emplace_back("The runs were not fenced: for device kernels these are launch times.");

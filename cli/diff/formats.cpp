@@ -29,7 +29,7 @@ const char* name_of(Verdict verdict) {
 }
 
 std::string time_cell(const Average& average) {
-  return average.seconds && average.launches > 0 ? detail::format_duration(*average.seconds) : "-";
+  return average.seconds && average.launches > 0 ? support::format_duration(*average.seconds) : "-";
 }
 
 std::string bounds_cell(const std::optional<Interval>& bounds) {
@@ -40,7 +40,7 @@ std::string bounds_cell(const std::optional<Interval>& bounds) {
 
 std::string launches_cell(const Change& change) {
   const auto text = [](double mean) {
-    return detail::format_fixed(mean, mean == std::floor(mean) ? 0 : 1);
+    return support::format_fixed(mean, mean == std::floor(mean) ? 0 : 1);
   };
   const std::string before = text(change.before.launches);
   const std::string after = text(change.after.launches);
@@ -66,9 +66,9 @@ std::string conclusion(const Decision& decision, const Gate& gate, std::size_t w
   for (const std::string& warning : decision.warnings) text += wrap("Warning: " + warning, width);
   for (const std::string& failure : decision.failures) text += wrap("FAIL: " + failure, width);
   if (decision.failures.empty() && gate.fail_above) {
-    text += wrap(
-        "PASS: no slowdown above " + detail::format_number(100 * *gate.fail_above) + "% was shown.",
-        width);
+    text += wrap("PASS: no slowdown above " + support::format_number(100 * *gate.fail_above) +
+                     "% was shown.",
+                 width);
   }
   return text;
 }
@@ -107,7 +107,7 @@ std::string as_table(const Comparison& comparison, const Gate& gate, std::size_t
   std::string remarks;
   for (const std::string& note : comparison.notes) remarks += wrap(note, width);
   remarks += conclusion(decide(comparison, gate), gate, width);
-  return wrap("Kernel time in " + detail::count_of(comparison.runs_before, "run", "runs") +
+  return wrap("Kernel time in " + support::count_of(comparison.runs_before, "run", "runs") +
                   " before and " + std::to_string(comparison.runs_after) + " after",
               width) +
          "\n" + grid.render(width) + (remarks.empty() ? "" : "\n") + remarks;

@@ -20,7 +20,7 @@ bool is_undecided(const Change& change, const Gate& gate) {
 std::string slowdown(const std::string& subject, const Change& change, const Gate& gate) {
   return subject + " is slower by " + percent(*change.change) + " (at least " +
          percent(change.bounds->low) + "), above the limit of " +
-         detail::format_number(100 * *gate.fail_above) + "%.";
+         support::format_number(100 * *gate.fail_above) + "%.";
 }
 
 }  // namespace
@@ -39,18 +39,18 @@ Decision decide(const Comparison& comparison, const Gate& gate) {
   if (is_undecided(comparison.total, gate)) undecided.push_back(comparison.total.name);
   for (const Change& kernel : comparison.kernels) {
     if (is_too_slow(kernel, gate)) {
-      decision.failures.push_back(slowdown(detail::quote(kernel.name), kernel, gate));
+      decision.failures.push_back(slowdown(support::quote(kernel.name), kernel, gate));
     }
     if (is_undecided(kernel, gate)) undecided.push_back(kernel.name);
     if (kernel.verdict == Verdict::missing) missing.push_back(kernel.name);
   }
   if (!undecided.empty()) {
     decision.warnings.push_back("These runs cannot tell whether the limit holds for " +
-                                detail::quote_some(undecided) + ". More runs would help.");
+                                support::quote_some(undecided) + ". More runs would help.");
   }
   if (!missing.empty() && gate.missing != "off") {
     (gate.missing == "error" ? decision.failures : decision.warnings)
-        .push_back("Missing after the change: " + detail::quote_some(missing) + ".");
+        .push_back("Missing after the change: " + support::quote_some(missing) + ".");
   }
   return decision;
 }

@@ -49,7 +49,7 @@ void check_alike(const ComparedRun& run, const ComparedRun& first) {
     refuse(run.name,
            "it " + describe(run) + ", but " + quote_path(first.name) + " " + describe(first));
   };
-  check([](const ComparedRun& r) { return "has " + detail::count_of(r.ranks, "rank", "ranks"); });
+  check([](const ComparedRun& r) { return "has " + support::count_of(r.ranks, "rank", "ranks"); });
   check([](const ComparedRun& r) {
     return std::string(r.header.fenced ? "was fenced" : "was not fenced");
   });

@@ -20,12 +20,12 @@ void say(std::string_view message) {
 
 std::string quote_path(std::string_view path) {
   constexpr std::size_t longest = 400;
-  return "'" + detail::shorten(path, longest) + "'";
+  return "'" + support::shorten(path, longest) + "'";
 }
 
 void refuse_value(std::string_view option, std::string_view value, std::string_view advice) {
   throw std::runtime_error(
-      (std::string(option) + " " + detail::quote(value) + " is not valid. ").append(advice));
+      (std::string(option) + " " + support::quote(value) + " is not valid. ").append(advice));
 }
 
 Progress::Progress(std::size_t files) : files_(files), visible_(isatty(STDERR_FILENO) != 0) {}

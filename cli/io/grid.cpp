@@ -75,7 +75,7 @@ std::string Grid::render(std::size_t width) const {
   std::vector<std::string_view> names;
   names.reserve(lines_.size());
   for (const Line& line : lines_) names.emplace_back(line.name);
-  const std::vector<std::size_t> points = detail::points_of_difference(names);
+  const std::vector<std::size_t> points = support::points_of_difference(names);
   auto point = points.begin();
 
   std::string text;
@@ -94,15 +94,15 @@ std::string Grid::render(std::size_t width) const {
 }
 
 std::string fit(std::string_view text, std::size_t width, std::size_t focus) {
-  std::string shown = detail::shorten(text, width, focus);
-  for (std::size_t limit = width; cells(shown) > width;) shown = detail::shorten(shown, --limit);
+  std::string shown = support::shorten(text, width, focus);
+  for (std::size_t limit = width; cells(shown) > width;) shown = support::shorten(shown, --limit);
   return shown;
 }
 
 std::string wrap(std::string_view text, std::size_t width) {
   std::string lines;
   std::size_t used = 0;
-  for (const std::string_view whole_word : detail::split(text, ' ')) {
+  for (const std::string_view whole_word : support::split(text, ' ')) {
     const std::string word = fit(whole_word, width);
     if (used > 0) {
       const bool fits = used + 1 + cells(word) <= width;

@@ -30,20 +30,20 @@ void Launch::suggest(const std::string& variable, const std::string& text) {
 std::string Launch::value(const std::string& variable) const {
   const auto change = changes_.find(variable);
   if (change != changes_.end()) {
-    return change->second ? std::string(detail::trim(change->second->text)) : "";
+    return change->second ? std::string(support::trim(change->second->text)) : "";
   }
   const char* inherited = std::getenv(variable.c_str());
-  return inherited != nullptr ? std::string(detail::trim(inherited)) : "";
+  return inherited != nullptr ? std::string(support::trim(inherited)) : "";
 }
 
 bool Launch::has_any(std::string_view prefix) const {
   std::vector<std::string> variables;
   for (const auto& [variable, change] : changes_) variables.push_back(variable);
   for (char** entry = environ; *entry != nullptr; ++entry) {
-    variables.emplace_back(detail::split(*entry, '=').front());
+    variables.emplace_back(support::split(*entry, '=').front());
   }
   return std::any_of(variables.begin(), variables.end(), [&](const std::string& variable) {
-    return detail::starts_with(variable, prefix) && !value(variable).empty();
+    return support::starts_with(variable, prefix) && !value(variable).empty();
   });
 }
 
@@ -56,7 +56,7 @@ std::string Launch::script(const std::vector<std::string>& command) const {
   if (command.empty()) return text;
   text += "# Then run:";
   // A line end within an argument would end the comment, and the shell would run the rest.
-  for (const std::string& word : command) text += " " + detail::printable(shell_word(word));
+  for (const std::string& word : command) text += " " + support::printable(shell_word(word));
   return text + '\n';
 }
 

@@ -33,7 +33,7 @@ std::string variable(const char* name) {
 }
 
 /// What the launcher calls this launch, the same on all ranks; some launchers have nothing.
-std::string launch_id(const detail::Rank& rank) {
+std::string launch_id(const support::Rank& rank) {
   // An mpirun within a Slurm job leaves a step's variables on some of its nodes only.
   if (rank.variable == "SLURM_PROCID") {
     return variable("SLURM_JOB_ID") + "-" + variable("SLURM_STEP_ID");
@@ -59,7 +59,7 @@ std::string numbered(const std::string& stem, unsigned attempt) {
 }
 
 /// False if an earlier run has this rank's place in the folder.
-bool claim(const std::string& folder, const detail::Rank& rank) {
+bool claim(const std::string& folder, const support::Rank& rank) {
   const std::string mark = folder + "/.rank-" + std::to_string(rank.index);
   const bool have_folder = mkdir(folder.c_str(), 0777) == 0 || errno == EEXIST;
   const int file = have_folder ? open(mark.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0666) : -1;
@@ -71,7 +71,7 @@ bool claim(const std::string& folder, const detail::Rank& rank) {
 
 /// The clock cannot name the folder, since ranks start at different times. A launch's id can come
 /// again, so each rank also leaves a mark, and moves on from a folder that has its mark already.
-std::string claim_folder(const detail::Rank& rank) {
+std::string claim_folder(const support::Rank& rank) {
   const std::string id = as_file_name(launch_id(rank));
   const std::string stem = prefix + (id.empty() ? "" : id + "-") +
                            (rank.count ? std::to_string(*rank.count) : "") + "ranks";
@@ -92,7 +92,7 @@ std::string unused_stem() {
 
 }  // namespace
 
-ProfileName fresh_profile_name(const detail::Rank& rank, bool only_process) {
+ProfileName fresh_profile_name(const support::Rank& rank, bool only_process) {
   const std::string end = std::string(only_process ? "" : per_process) + ".json";
   if (rank.has_peers()) {
     const std::string folder = claim_folder(rank);
@@ -109,7 +109,7 @@ std::string fresh_profile_name_in_script() {
 std::string anchored(const std::string& pattern) {
   // A variable at the start may hold an absolute path.
   for (const char* start : {"/", "~/", "%q{"}) {
-    if (detail::starts_with(pattern, start)) return pattern;
+    if (support::starts_with(pattern, start)) return pattern;
   }
   std::string folder;
   for (const char letter : std::filesystem::current_path().string()) {
@@ -118,7 +118,7 @@ std::string anchored(const std::string& pattern) {
   return (std::filesystem::path(folder) / pattern).string();
 }
 
-void check_profile_name(const std::string& pattern, const detail::Rank& rank,
+void check_profile_name(const std::string& pattern, const support::Rank& rank,
                         const std::vector<std::string>& inputs) {
   std::string path;
   try {

@@ -16,7 +16,7 @@ struct ProfileName {
 /// A name in the working folder that no other run has. Every rank of a run comes to the same
 /// folder on its own. Unless the program is known to be the `only_process` to write, each process
 /// gets a file.
-ProfileName fresh_profile_name(const detail::Rank& rank, bool only_process);
+ProfileName fresh_profile_name(const support::Rank& rank, bool only_process);
 
 /// The same as a shell word, for a job script that may run many times.
 std::string fresh_profile_name_in_script();
@@ -25,7 +25,7 @@ std::string fresh_profile_name_in_script();
 std::string anchored(const std::string& pattern);
 
 /// Throws if this rank could not write there, or would replace one of `inputs`.
-void check_profile_name(const std::string& pattern, const detail::Rank& rank,
+void check_profile_name(const std::string& pattern, const support::Rank& rank,
                         const std::vector<std::string>& inputs);
 
 }  // namespace kokkos_overlays::cli

@@ -87,7 +87,7 @@ std::vector<fs::path> folders_in(const char* variable) {
   const char* value = std::getenv(variable);
   std::vector<fs::path> folders;
   if (value == nullptr || *value == '\0') return folders;
-  for (const std::string_view folder : detail::split(value, ':')) {
+  for (const std::string_view folder : support::split(value, ':')) {
     folders.emplace_back(folder.empty() ? "." : folder);
   }
   return folders;
@@ -105,7 +105,7 @@ std::optional<fs::path> find_on_path(const std::string& name) {
 fs::path find_program(const std::string& name) {
   std::error_code error;
   std::string cause;
-  if (!detail::contains(name, "/")) {
+  if (!support::contains(name, "/")) {
     if (std::optional<fs::path> found = find_on_path(name)) return *std::move(found);
     cause = "it is not found on PATH.";
     if (is_executable(name)) cause += " Did you mean " + quote_path("./" + name) + "?";
@@ -124,9 +124,9 @@ KokkosInside kokkos_inside(const fs::path& program) {
   const std::string dynamic_names = file.section(".dynstr");
   const std::string constants = file.section(".rodata");
   // Part of Kokkos's own message about the two variables. The name alone could be the program's.
-  const bool linked_statically = detail::contains(constants, "' and 'KOKKOS_TOOLS_LIBS=");
-  const bool has_kokkos = detail::contains(dynamic_names, "kokkoscore.so") ||
-                          detail::contains(constants, "Raised by Kokkos::initialize");
+  const bool linked_statically = support::contains(constants, "' and 'KOKKOS_TOOLS_LIBS=");
+  const bool has_kokkos = support::contains(dynamic_names, "kokkoscore.so") ||
+                          support::contains(constants, "Raised by Kokkos::initialize");
   if (has_kokkos && (linked_statically || links_recent_kokkos(dynamic_names))) {
     return KokkosInside::since_3_7;
   }

@@ -12,6 +12,7 @@
 #include "cli/record/program.hpp"
 #include "cli/record/settings.hpp"
 #include "cli/record/tools.hpp"
+#include "support/known_tools.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::cli {
@@ -25,8 +26,8 @@ void check_command(const RecordOptions& options) {
     throw std::runtime_error("record needs a program, as in: kokkos-overlay record -- ./app args");
   }
   for (const std::string& word : options.command) {
-    if (detail::starts_with(word, "--kokkos-tools-lib")) {
-      throw std::runtime_error("the program's argument " + detail::quote(word) +
+    if (support::starts_with(word, "--kokkos-tools-lib")) {
+      throw std::runtime_error("the program's argument " + support::quote(word) +
                                " would replace record's list of libraries. Use --tool instead.");
     }
   }
@@ -44,7 +45,7 @@ std::vector<Tool> find_tools(const std::vector<std::string>& names) {
 void check_entries(const std::vector<std::string>& libraries) {
   std::set<std::filesystem::path> seen;
   for (const std::string& library : libraries) {
-    if (detail::contains(library, ";")) {
+    if (support::contains(library, ";")) {
       throw std::runtime_error("Kokkos cannot load " + quote_path(library) +
                                ": a semicolon ends an entry of its list. Move the library.");
     }
@@ -68,7 +69,7 @@ std::string library_list(const std::vector<Tool>& tools, const Launch& launch) {
   if (tools.size() > 1) libraries.push_back(own_plugin("tee"));
   for (const Tool& tool : tools) libraries.push_back(tool.library);
   check_entries(libraries);
-  return detail::join(libraries, ";");
+  return support::join(libraries, ";");
 }
 
 /// Kokkos 3.7 and later warn of the old variable, and abort if it differs from the new one.
@@ -84,9 +85,11 @@ void set_list(const std::string& list, KokkosInside kokkos, bool speaks, Launch&
   if (kokkos == KokkosInside::since_3_7) launch.unset(list_variable_before_3_7);
 }
 
-void warn_of_idle_settings(const Launch& launch) {
-  if (launch.has_any("KOKKOS_TOOLS_NSIGHT_") &&
-      !detail::contains(launch.value(list_variable), "libkp_nsight")) {
+void warn_of_idle_settings(const std::vector<Tool>& tools, const Launch& launch) {
+  const bool listed = std::any_of(tools.begin(), tools.end(), [](const Tool& tool) {
+    return support::recognize_tool(tool.library) == support::KnownTool::nsight_overlay;
+  });
+  if (launch.has_any("KOKKOS_TOOLS_NSIGHT_") && !listed) {
     say("warning: KOKKOS_TOOLS_NSIGHT_ settings do nothing without --tool nsight or ncu:KERNEL.");
   }
 }
@@ -107,11 +110,11 @@ std::vector<std::string> inputs_of(const RecordOptions& options, const std::vect
 }
 
 void set_output(const RecordOptions& options, const std::vector<Tool>& tools,
-                const detail::Rank& rank, KokkosInside kokkos, Launch& launch) {
+                const support::Rank& rank, KokkosInside kokkos, Launch& launch) {
   const std::string chosen = launch.value(output_variable);
   if (!chosen.empty()) {
     // A job script may have variables, and with them folders, that do not exist yet.
-    if (!options.dry_run || !detail::contains(chosen, "%")) {
+    if (!options.dry_run || !support::contains(chosen, "%")) {
       check_profile_name(chosen, rank, inputs_of(options, tools));
     }
     launch.set(output_variable, anchored(chosen));
@@ -134,12 +137,12 @@ void record(const RecordOptions& options) {
   const std::vector<Tool> tools = find_tools(options.tools);
   suit_tools(tools, launch);
 
-  const detail::Rank rank = detail::find_rank();
+  const support::Rank rank = support::find_rank();
   const KokkosInside kokkos = options.command.empty()
                                   ? KokkosInside::unknown
                                   : kokkos_inside(find_program(options.command.front()));
   set_list(library_list(tools, launch), kokkos, rank.index == 0, launch);
-  if (rank.index == 0) warn_of_idle_settings(launch);
+  if (rank.index == 0) warn_of_idle_settings(tools, launch);
   set_output(options, tools, rank, kokkos, launch);
 
   const std::vector<std::string> command = wrapped(tools, options.command);

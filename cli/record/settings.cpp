@@ -17,15 +17,15 @@ constexpr const char* budget_variable = "KOKKOS_TOOLS_SAMPLER_BUDGET";
 constexpr const char* mode_variable = "KOKKOS_TOOLS_SAMPLER_MODE";
 
 std::string checked_rate(const std::string& text) {
-  if (const auto rate = detail::parse_rate(text)) return std::to_string(*rate);
-  const std::optional<std::uint64_t> meant = detail::rate_meant_by(text);
+  if (const auto rate = support::parse_rate(text)) return std::to_string(*rate);
+  const std::optional<std::uint64_t> meant = support::rate_meant_by(text);
   const std::string guess = meant ? " Did you mean " + std::to_string(*meant) + "?" : "";
   refuse_value("--rate", text,
                "Accepted: a whole number N from 1, to time one launch in N." + guess);
 }
 
 std::string checked_budget(const std::string& text) {
-  if (detail::parse_budget(text)) return std::string(detail::trim(text));
+  if (support::parse_budget(text)) return std::string(support::trim(text));
   refuse_value("--budget", text,
                "Accepted: a percentage up to 100%, with its sign, as in 1% or 0.5%.");
 }
@@ -33,7 +33,7 @@ std::string checked_budget(const std::string& text) {
 /// `sampler_mode` and `KOKKOS_TOOLS_SAMPLER_MODE` are the same. The overlays judge the value.
 std::string variable_of(const std::string& setting) {
   const std::size_t equals = setting.find('=');
-  std::string name(detail::trim(std::string_view(setting).substr(0, equals)));
+  std::string name(support::trim(std::string_view(setting).substr(0, equals)));
   for (char& letter : name) {
     letter =
         letter == '-' ? '_' : static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
@@ -45,9 +45,9 @@ std::string variable_of(const std::string& setting) {
   if (name == "KOKKOS_TOOLS_LIBS" || name == "KOKKOS_PROFILE_LIBRARY") {
     refuse_value("--set", setting, "record builds that list itself: name each tool with --tool.");
   }
-  if (well_formed && detail::starts_with(name, "KOKKOS")) return name;
+  if (well_formed && support::starts_with(name, "KOKKOS")) return name;
   for (const char* overlay : {"SAMPLER_", "FILTER_", "TEE_", "GUARD_", "NSIGHT_", "OVERLAY_"}) {
-    if (well_formed && detail::starts_with(name, overlay)) return "KOKKOS_TOOLS_" + name;
+    if (well_formed && support::starts_with(name, overlay)) return "KOKKOS_TOOLS_" + name;
   }
   refuse_value(
       "--set", setting,
@@ -61,7 +61,8 @@ std::map<std::string, std::string> chosen_variables(const RecordOptions& options
     const auto [earlier, is_new] = chosen.emplace(variable, value);
     if (is_new || earlier->second == value) return;
     throw std::runtime_error("the options set " + variable + " twice, to " +
-                             detail::quote(earlier->second) + " and " + detail::quote(value) + ".");
+                             support::quote(earlier->second) + " and " + support::quote(value) +
+                             ".");
   };
   if (options.rate) choose(rate_variable, checked_rate(*options.rate));
   if (options.budget) choose(budget_variable, checked_budget(*options.budget));
@@ -74,7 +75,9 @@ std::map<std::string, std::string> chosen_variables(const RecordOptions& options
   return chosen;
 }
 
-std::string mode_of(const Launch& launch) { return detail::lowercase(launch.value(mode_variable)); }
+std::string mode_of(const Launch& launch) {
+  return support::lowercase(launch.value(mode_variable));
+}
 
 /// What the shell holds for the other way of sampling would contradict the option.
 void drop_inherited_rivals(const RecordOptions& options, Launch& launch) {
@@ -108,10 +111,10 @@ void capture_only(const std::string& kernel, Launch& launch) {
 std::string space_time_stack_threshold(const Launch& launch) {
   constexpr std::uint64_t default_rate = 101;
   const std::optional<std::uint64_t> rate =
-      sampling_is_chosen(launch) ? detail::parse_whole(launch.value(rate_variable)) : default_rate;
+      sampling_is_chosen(launch) ? support::parse_whole(launch.value(rate_variable)) : default_rate;
   const std::string mode = mode_of(launch);
   const bool uniform = rate > 0U && (mode.empty() || mode == "nth" || mode == "random");
-  return detail::format_number(uniform ? 0.1 / static_cast<double>(*rate) : 0);
+  return support::format_number(uniform ? 0.1 / static_cast<double>(*rate) : 0);
 }
 
 }  // namespace

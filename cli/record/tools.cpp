@@ -7,6 +7,7 @@
 
 #include "cli/io/console.hpp"
 #include "cli/record/program.hpp"
+#include "support/known_tools.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::cli {
@@ -62,22 +63,22 @@ std::string replaced(std::string text, char from, char to) {
 
 /// The CMake build of kokkos-tools makes `libkp_name.so`, its makefiles `kp_name.so`.
 std::vector<std::string> file_names_for(const std::string& name) {
-  if (detail::contains(name, ".so")) return {name};
-  std::string stem = replaced(detail::lowercase(name), '-', '_');
+  if (support::contains(name, ".so")) return {name};
+  std::string stem = replaced(support::lowercase(name), '-', '_');
   for (const std::string_view prefix : {"libkp_", "kp_"}) {
-    if (detail::starts_with(stem, prefix)) stem.erase(0, prefix.size());
+    if (support::starts_with(stem, prefix)) stem.erase(0, prefix.size());
   }
   return {"libkp_" + stem + ".so", "kp_" + stem + ".so"};
 }
 
 std::string describe_search(const std::string& name, const std::vector<fs::path>& folders) {
   std::string text = "not found. Looked for " +
-                     detail::printable(detail::join(file_names_for(name), " and ")) + " in:\n";
+                     support::printable(support::join(file_names_for(name), " and ")) + " in:\n";
   std::set<std::string> present;
   for (const fs::path& folder : folders) {
-    text += "  " + detail::printable(folder.native()) + "\n";
+    text += "  " + support::printable(folder.native()) + "\n";
     for (const std::string& file : names_in(folder)) {
-      if (detail::starts_with(file, "libkp_") && fs::path(file).extension() == ".so") {
+      if (support::starts_with(file, "libkp_") && fs::path(file).extension() == ".so") {
         present.insert(
             replaced(fs::path(file).stem().string().substr(file.find('_') + 1), '_', '-'));
       }
@@ -85,8 +86,8 @@ std::string describe_search(const std::string& name, const std::vector<fs::path>
   }
   if (!present.empty()) {
     const std::vector<std::string> likely =
-        detail::nearest(name, {present.begin(), present.end()}, 3);
-    text += "The nearest names there: " + detail::quote_some(likely) + ".\n";
+        support::nearest(name, {present.begin(), present.end()}, 3);
+    text += "The nearest names there: " + support::quote_some(likely) + ".\n";
   }
   return text + "Add the tool's folder to LD_LIBRARY_PATH or its prefix to CMAKE_PREFIX_PATH. " +
          accepted;
@@ -94,7 +95,7 @@ std::string describe_search(const std::string& name, const std::vector<fs::path>
 
 fs::path search_library(const std::string& name) {
   std::vector<fs::path> folders = usual_folders();
-  if (detail::contains(name, ".so")) folders.insert(folders.begin(), ".");
+  if (support::contains(name, ".so")) folders.insert(folders.begin(), ".");
   for (const fs::path& folder : folders) {
     for (const std::string& file : file_names_for(name)) {
       if (is_file(folder / file)) return folder / file;
@@ -120,7 +121,7 @@ Tool tau_on_path() {
       names_in(fs::canonical(*tau_exec).parent_path().parent_path() / "lib");
   const bool serial_only =
       !builds.empty() && std::none_of(builds.begin(), builds.end(), [](const std::string& build) {
-        return detail::starts_with(build, "shared") && detail::contains(build, "mpi");
+        return support::starts_with(build, "shared") && support::contains(build, "mpi");
       });
   // By its bare name the loader finds the very library that tau_exec preloads.
   return tau_through(
@@ -133,15 +134,15 @@ std::optional<Tool> tau_at(const fs::path& library) {
   const std::string folder = library.parent_path().filename();
   const fs::path tau_exec = library.parent_path().parent_path().parent_path() / "bin/tau_exec";
   constexpr std::string_view shared = "shared-";
-  if (library.filename() != "libTAU.so" || !detail::starts_with(folder, shared) ||
-      !is_file(tau_exec)) {
+  if (support::recognize_tool(library.native()) != support::KnownTool::tau ||
+      !support::starts_with(folder, shared) || !is_file(tau_exec)) {
     return std::nullopt;
   }
   return tau_through(tau_exec, library, {"-XrunTAUsh-" + folder.substr(shared.size())});
 }
 
 Tool nsight_compute(const std::string& name, std::string_view kernel) {
-  if (detail::trim(kernel).empty()) refuse(name, "name the kernel, as in ncu:axpy.");
+  if (support::trim(kernel).empty()) refuse(name, "name the kernel, as in ncu:axpy.");
   const std::optional<fs::path> ncu = find_on_path("ncu");
   if (!ncu) refuse(name, "ncu is not found on PATH. It comes with NVIDIA Nsight Compute.");
   return {own_plugin("nsight"),
@@ -154,7 +155,7 @@ Tool nsight_compute(const std::string& name, std::string_view kernel) {
            "--target-processes", "all",
            // both printed and saved. ncu makes %i a number that overwrites nothing.
            "--page", "details", "--export", "kokkos-profile-ncu-%h-%p-%i"},
-          std::string(detail::trim(kernel))};
+          std::string(support::trim(kernel))};
 }
 
 Tool library_tool(const std::string& name, const fs::path& file) {
@@ -168,21 +169,21 @@ Tool library_tool(const std::string& name, const fs::path& file) {
 }  // namespace
 
 bool Tool::is_space_time_stack() const {
-  return detail::contains(fs::path(library).filename().native(), "space_time_stack");
+  return support::recognize_tool(library) == support::KnownTool::space_time_stack;
 }
 
 Tool find_tool(const std::string& name) {
   const std::size_t colon = name.find(':');
-  const std::string prefix = detail::lowercase(detail::trim(name.substr(0, colon)));
+  const std::string prefix = support::lowercase(support::trim(name.substr(0, colon)));
   if (prefix == "ncu") {
     return nsight_compute(name, colon == std::string::npos ? "" : name.substr(colon + 1));
   }
-  if (colon != std::string::npos && !detail::contains(prefix, "/") && !is_file(name)) {
-    refuse(name, detail::quote(prefix + ":") + " is not known. " + accepted);
+  if (colon != std::string::npos && !support::contains(prefix, "/") && !is_file(name)) {
+    refuse(name, support::quote(prefix + ":") + " is not known. " + accepted);
   }
   if (prefix.empty()) refuse(name, std::string("it is empty. ") + accepted);
   if (prefix == "tau") return tau_on_path();
-  return library_tool(name, detail::contains(name, "/") ? fs::path(name) : search_library(name));
+  return library_tool(name, support::contains(name, "/") ? fs::path(name) : search_library(name));
 }
 
 std::string own_plugin(const std::string& name) {

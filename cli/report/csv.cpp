@@ -14,8 +14,8 @@ constexpr const char* titles =
 
 /// A spreadsheet runs a cell that starts like a formula, quoted or not, unless `'` comes first.
 std::string text_cell(std::string_view raw) {
-  const std::string text = detail::printable(raw);
-  const bool like_formula = detail::trim(text).find_first_of("=+-@") == 0;
+  const std::string text = support::printable(raw);
+  const bool like_formula = support::trim(text).find_first_of("=+-@") == 0;
   std::string cell = like_formula ? "\"'" : "\"";
   for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
   return cell + '"';
@@ -34,7 +34,7 @@ std::string line_of(const Node& kernel, const std::vector<std::string>& regions,
   std::vector<std::string> cells{text_cell(kernel.name),
                                  text_cell(kernel.kind),
                                  text_cell(kernel.backend),
-                                 text_cell(detail::join(regions, "/")),
+                                 text_cell(support::join(regions, "/")),
                                  std::to_string(row.launches),
                                  std::to_string(row.samples),
                                  number_cell(row.seconds),
@@ -51,7 +51,7 @@ std::string line_of(const Node& kernel, const std::vector<std::string>& regions,
   } else {
     cells.insert(cells.end(), {"", "", "", ""});
   }
-  return detail::join(cells, ",") + "\n";
+  return support::join(cells, ",") + "\n";
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ constexpr const char* unknown = "-";
 
 std::string time_text(const std::optional<double>& seconds, const Tally& tally) {
   if (!seconds) return unknown;
-  return (tally.partial() ? ">" : "") + detail::format_duration(*seconds);
+  return (tally.partial() ? ">" : "") + support::format_duration(*seconds);
 }
 
 std::string interval_text(const Tally& tally) {

@@ -8,7 +8,7 @@ namespace {
 
 /// The format has no escapes: a `;` ends a frame, and a line end the stack.
 std::string frame(const std::string& name) {
-  std::string text = detail::trim(name).empty() ? "(unnamed)" : detail::printable(name);
+  std::string text = support::trim(name).empty() ? "(unnamed)" : support::printable(name);
   std::replace(text.begin(), text.end(), ';', ':');
   return text;
 }
@@ -22,7 +22,7 @@ std::string as_folded(const Run& run) {
     if (!seconds) return;
     for (const std::string& region : regions) text += frame(region) + ";";
     constexpr double nanoseconds_per_second = 1e9;
-    text += frame(kernel.name) + " " + detail::format_fixed(*seconds * nanoseconds_per_second, 0);
+    text += frame(kernel.name) + " " + support::format_fixed(*seconds * nanoseconds_per_second, 0);
     text += '\n';
   });
   return text;

@@ -11,7 +11,7 @@
 namespace kokkos_overlays::cli {
 namespace {
 
-using detail::format_duration;
+using support::format_duration;
 
 Json nodes_data(const std::vector<Node>& nodes, const Run& run);
 
@@ -27,7 +27,7 @@ Json spread_data(const Spread& spread) {
 
 Json node_data(const Node& node, const std::string& label, const Run& run) {
   const Figures figures = figures_of(node, run);
-  Json data{{"name", detail::printable(label)},
+  Json data{{"name", support::printable(label)},
             {"seconds", or_null(node.tally.seconds())},
             {"launches", node.tally.launches()},
             {"samples", node.tally.samples()},
@@ -45,7 +45,7 @@ Json node_data(const Node& node, const std::string& label, const Run& run) {
   }
   if (node.spread) data["spread"] = spread_data(*node.spread);
   if (node.is_kernel) {
-    data["kind"] = detail::printable(node.kind + ", " + node.backend);
+    data["kind"] = support::printable(node.kind + ", " + node.backend);
   } else {
     data["children"] = nodes_data(node.children, run);
   }

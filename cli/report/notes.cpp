@@ -27,9 +27,9 @@ bool any_row(const Run& run, Predicate holds) {
 }
 
 std::string describe_mode(const profile::Profile& header) {
-  std::string text = "mode " + detail::shorten(header.mode);
+  std::string text = "mode " + support::shorten(header.mode);
   if (header.rate) text += ", 1 in " + std::to_string(*header.rate);
-  if (header.budget) text += " " + detail::format_number(100 * *header.budget) + "%";
+  if (header.budget) text += " " + support::format_number(100 * *header.budget) + "%";
   return text;
 }
 
@@ -37,7 +37,7 @@ void warn_of_ranks(const Run& run, Notes& notes) {
   const std::string missing = run.missing_ranks();
   if (!missing.empty()) {
     notes.push_back("Missing ranks: " + missing + ". The figures cover only the " +
-                    detail::count_of(run.rank_seconds.size(), "rank", "ranks") + " given.");
+                    support::count_of(run.rank_seconds.size(), "rank", "ranks") + " given.");
   }
   if (!run.header.ranks) {
     notes.emplace_back("The launcher did not tell the number of ranks: the last may be missing.");
@@ -75,10 +75,10 @@ void warn_of_coverage(const Run& run, Notes& notes) {
   if (run.kernels.empty()) notes.emplace_back("No kernel was launched.");
   const Notes untimed = kernels_where(run, [](const Node& k) { return !k.tally.seconds(); });
   const Notes partial = kernels_where(run, [](const Node& k) { return k.tally.partial(); });
-  if (!untimed.empty()) notes.push_back("Never timed: " + detail::quote_some(untimed) + ".");
+  if (!untimed.empty()) notes.push_back("Never timed: " + support::quote_some(untimed) + ".");
   if (!partial.empty()) {
     notes.push_back("Partial, as some launches have no sample to stand for them: " +
-                    detail::quote_some(partial) + ".");
+                    support::quote_some(partial) + ".");
   }
   const bool may_miss = run.header.mode == "nth" || run.header.mode == "random";
   if (may_miss && !(untimed.empty() && partial.empty())) {
@@ -93,15 +93,15 @@ void warn_of_coverage(const Run& run, Notes& notes) {
 }  // namespace
 
 std::string title_of(const Run& run) {
-  return detail::printable(detail::join(run.header.command, " "));
+  return support::printable(support::join(run.header.command, " "));
 }
 
 std::vector<std::string> facts_of(const Run& run) {
   const profile::Profile& header = run.header;
-  Notes facts{detail::count_of(run.rank_seconds.size(), "rank", "ranks"),
-              "wall time " + detail::format_duration(header.wall_seconds),
-              detail::count_of(run.root.tally.samples(), "sample", "samples") + " of " +
-                  detail::count_of(run.root.tally.launches(), "launch", "launches")};
+  Notes facts{support::count_of(run.rank_seconds.size(), "rank", "ranks"),
+              "wall time " + support::format_duration(header.wall_seconds),
+              support::count_of(run.root.tally.samples(), "sample", "samples") + " of " +
+                  support::count_of(run.root.tally.launches(), "launch", "launches")};
   if (!header.mode.empty()) facts.push_back(describe_mode(header));
   if (header.cost_seconds > 0 && header.wall_seconds > 0) {
     facts.push_back("sampling cost at most " + percent(header.cost_seconds / header.wall_seconds));

@@ -16,7 +16,7 @@ namespace {
 std::string choose_format(const ReportOptions& options) {
   if (!options.format.empty()) return options.format;
   const std::string extension =
-      detail::lowercase(std::filesystem::path(options.output).extension().native());
+      support::lowercase(std::filesystem::path(options.output).extension().native());
   for (const std::string& format : report_formats()) {
     if (extension == "." + format) return format;
   }

@@ -95,7 +95,7 @@ std::string paragraph(const std::vector<std::string>& notes, std::size_t width) 
 std::string as_table(const Run& run, const TableLayout& layout) {
   const std::string title = title_of(run);
   return (title.empty() ? "" : fit(title, layout.width) + "\n") +
-         wrap(detail::join(facts_of(run), ", "), layout.width) + "\n" +
+         wrap(support::join(facts_of(run), ", "), layout.width) + "\n" +
          Table(run, layout).grid().render(layout.width) + paragraph(legend_of(run), layout.width) +
          paragraph(warnings_of(run), layout.width);
 }

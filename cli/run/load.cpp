@@ -39,7 +39,7 @@ std::vector<std::string> files_in(const fs::path& folder, std::error_code& error
 std::vector<std::string> files_of_folder(const std::string& folder) {
   std::error_code error;
   std::vector<std::string> files = files_in(folder, error, [](const fs::path& name) {
-    return name.native()[0] != '.' && detail::lowercase(name.extension().native()) == ".json";
+    return name.native()[0] != '.' && support::lowercase(name.extension().native()) == ".json";
   });
   if (error) {
     throw std::runtime_error("cannot read " + quote_path(folder) + ": " + error.message() + ".");
@@ -59,7 +59,7 @@ std::vector<std::string> files_in_place_of(const fs::path& missing) {
         const fs::path numbered = missing.has_extension() ? name.stem() : name;
         const std::string number = numbered.extension().string();
         return (!missing.has_extension() || name.extension() == missing.extension()) &&
-               detail::starts_with(numbered.native(), start) && number.size() > 1 &&
+               support::starts_with(numbered.native(), start) && number.size() > 1 &&
                number.find_first_not_of("0123456789", 1) == std::string::npos;
       });
   if (files.empty()) {

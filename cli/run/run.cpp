@@ -19,7 +19,7 @@ std::string describe(const std::vector<Range>& ranges) {
     const auto [first, last] = ranges[i];
     parts.push_back(std::to_string(first) + (last > first ? "-" + std::to_string(last) : ""));
   }
-  return detail::join(parts, ", ") + (ranges.size() > most ? " and more" : "");
+  return support::join(parts, ", ") + (ranges.size() > most ? " and more" : "");
 }
 
 void visit_rows(const Node& region, std::vector<std::string>& path, const RowVisitor& visit) {

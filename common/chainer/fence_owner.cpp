@@ -81,13 +81,13 @@ bool fence(std::uint32_t device) {
 }
 
 std::string name_of(const Running& kernel) {
-  if (const char* name = kernel.name) return readable_name(name);
+  if (const char* name = kernel.name) return support::readable_name(name);
   NameCopy text{};
   for (std::size_t i = 0; i < kernel.copy.size(); ++i) {
     const std::uint64_t word = kernel.copy[i];
     std::memcpy(&text[i * sizeof word], &word, sizeof word);
   }
-  return readable_name({text.data(), strnlen(text.data(), text.size())});
+  return support::readable_name({text.data(), strnlen(text.data(), text.size())});
 }
 
 }  // namespace
@@ -140,8 +140,8 @@ void warn_of_open_kernels() {
   const OpenKernels open = open_kernels();
   static std::atomic<bool> warned{false};  // Finalize may follow an exit.
   if (open.count == 0 || warned.exchange(true)) return;
-  warn(count_of(open.count, "kernel is", "kernels are") + " still open at the end: " +
-       quote_some(open.names) + ". An exception may have skipped the end." +
+  warn(support::count_of(open.count, "kernel is", "kernels are") + " still open at the end: " +
+       support::quote_some(open.names) + ". An exception may have skipped the end." +
        (open.any_on_host ? " While a host kernel is open, nothing is fenced." : ""));
 }
 

@@ -12,10 +12,10 @@ namespace {
 /// Kokkos takes its flags out of argv, so they are read from the kernel's copy. The last one wins.
 std::vector<LibraryList> lists_in_flags() {
   std::vector<LibraryList> lists;
-  const std::vector<std::string> words = command_line();
+  const std::vector<std::string> words = support::command_line();
   for (std::size_t i = words.size(); i-- > 1;) {
     for (const std::string flag : {"--kokkos-tools-libs", "--kokkos-tools-library"}) {
-      if (starts_with(words[i], flag + "=")) {
+      if (support::starts_with(words[i], flag + "=")) {
         lists.push_back({flag, parse_library_list(words[i].substr(flag.size() + 1))});
       }
     }
@@ -27,8 +27,8 @@ std::vector<LibraryList> lists_in_flags() {
 
 std::vector<std::string> parse_library_list(std::string_view text) {
   std::vector<std::string> entries;
-  for (const std::string_view piece : split(text, ';')) {
-    if (!trim(piece).empty()) entries.emplace_back(trim(piece));
+  for (const std::string_view piece : support::split(text, ';')) {
+    if (!support::trim(piece).empty()) entries.emplace_back(support::trim(piece));
   }
   return entries;
 }

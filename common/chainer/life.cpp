@@ -49,7 +49,7 @@ std::uint32_t own_traits() {
 void describe_chain() {
   if (chain().owns_fence()) {
     inform("chain: entry " + std::to_string(upstream.position + 1) + " is " +
-           printable(own_path()) + ", which turns global fencing off and owns the fence");
+           support::printable(own_path()) + ", which turns global fencing off and owns the fence");
   }
   for (const Branch& branch : chain().branches) {
     std::vector<std::string> names;
@@ -59,9 +59,9 @@ void describe_chain() {
       }
     }
     inform("chain: entry " + std::to_string(branch.position + 1) + " is " +
-           printable(branch.library.path) +
+           support::printable(branch.library.path) +
            (branch.overlay != nullptr ? ", an overlay with all callbacks"
-                                      : ", a tool with " + join(names, ", ")));
+                                      : ", a tool with " + support::join(names, ", ")));
   }
 }
 
@@ -108,7 +108,7 @@ void warn_of_ignored_entries() {
   }
   if (ignored.empty()) return;
   warn(std::string(upstream.source) + " has entries that nobody loads, because a plain tool " +
-       "stands before them: " + quote_some(ignored) +
+       "stands before them: " + support::quote_some(ignored) +
        ". To run several tools, put libkp_tee.so before them.");
 }
 
@@ -142,8 +142,8 @@ void finish_start() {
 void print_help() {
   chain().help_only = true;
   const std::string settings = settings_help(chain().owns_fence());
-  const std::string text = "kokkos-overlays " KO_VERSION ": " + lowercase(plugin.name) + "\n" +
-                           (settings.empty() ? "  It has no settings.\n" : settings) + "\n";
+  const std::string text = "kokkos-overlays " KO_VERSION ": " + support::lowercase(plugin.name) +
+                           "\n" + (settings.empty() ? "  It has no settings.\n" : settings) + "\n";
   std::fputs(text.c_str(), stdout);
   std::fflush(stdout);
 }

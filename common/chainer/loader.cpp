@@ -10,6 +10,7 @@
 #include "chainer/fence_owner.hpp"
 #include "chainer/library_list.hpp"
 #include "kokkos_overlays/detail/messages.hpp"
+#include "support/known_tools.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::detail {
@@ -34,7 +35,7 @@ const link_map* own_library() { return library_holding(&own_services); }
 
 /// The file that a bare name means beside this overlay, if there is one.
 std::string beside_us(const std::string& entry) {
-  if (contains(entry, "/")) return {};
+  if (support::contains(entry, "/")) return {};
   std::error_code error;
   for (const fs::path& self : {fs::path(own_path()), fs::canonical(own_path(), error)}) {
     const fs::path path = self.parent_path() / entry;
@@ -67,7 +68,8 @@ void refuse_repeated_files(const Upstream& list) {
       const std::string_view a = list.entries[first];
       const std::string_view b = list.entries[second];
       std::error_code error;
-      if (a == b || (contains(a, "/") && contains(b, "/") && fs::equivalent(a, b, error))) {
+      if (a == b ||
+          (support::contains(a, "/") && support::contains(b, "/") && fs::equivalent(a, b, error))) {
         refuse_twice(list, first, second);
       }
     }
@@ -105,7 +107,8 @@ LibraryList list_with_us_at(std::size_t position) {
       return std::move(list);
     }
   }
-  warn("no list of tools has " + quote(own_path()) + " as entry " + std::to_string(position + 1) +
+  warn("no list of tools has " + support::quote(own_path()) + " as entry " +
+       std::to_string(position + 1) +
        ", so it acts as the last one. To load a tool behind it, give the list in KOKKOS_TOOLS_LIBS "
        "or --kokkos-tools-libs: one set from within the program cannot be seen.");
   return {};
@@ -149,7 +152,7 @@ Library load_entry(const Upstream& list, std::uint32_t position) {
   if (handle == nullptr) {
     const char* reason = dlerror();
     throw Refusal("cannot load " + describe_entry(list, position) + ": " +
-                  shorten(reason != nullptr ? reason : "no reason given", 600) +
+                  support::shorten(reason != nullptr ? reason : "no reason given", 600) +
                   ". Accepted: the path of a Kokkos tool, or a file name that the loader finds or "
                   "that lies beside the overlay.");
   }
@@ -180,18 +183,13 @@ std::string own_path() { return own_library()->l_name; }
 
 std::string describe_entry(const Upstream& list, std::uint32_t position) {
   return "entry " + std::to_string(position + 1) + " of " + list.source + ", '" +
-         shorten(list.entries[position], 300) + "'";
+         support::shorten(list.entries[position], 300) + "'";
 }
 
 bool is_foreign_sampler(const char* entry) {
-  const std::string file = fs::path(entry).filename().string();
-  // Their CMake build's name, and their Makefile's. Ours is libkp_sampler.so.
-  return contains(file, "kokkos_sampler") || starts_with(file, "kp_sampler");
+  return support::recognize_tool(entry) == support::KnownTool::kokkos_tools_sampler;
 }
 
-bool is_foreign_overlay(const char* entry) {
-  return is_foreign_sampler(entry) ||
-         contains(fs::path(entry).filename().string(), "kernel_filter");
-}
+bool is_foreign_overlay(const char* entry) { return support::is_kokkos_tools_overlay(entry); }
 
 }  // namespace kokkos_overlays::detail

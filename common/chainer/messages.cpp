@@ -18,14 +18,14 @@ namespace {
 
 void print(std::string_view label, std::string_view text) {
   std::string message;
-  for (const std::string_view line : split(text, '\n')) {
+  for (const std::string_view line : support::split(text, '\n')) {
     message.append("kokkos-overlay: ").append(std::exchange(label, {})).append(line).append("\n");
   }
-  SignalShield().write_all(STDERR_FILENO, message);
+  support::SignalShield().write_all(STDERR_FILENO, message);
 }
 
 std::string job_label() {
-  const Rank& rank = own_rank();
+  const support::Rank& rank = own_rank();
   if (!rank.has_peers()) return {};
   return "(rank 0" + (rank.count ? " of " + std::to_string(*rank.count) : "") + " only) ";
 }
@@ -48,10 +48,12 @@ void absorb_exception(const char* thrower) {
   const auto report = [&](const char* what) {
     if (reported.exchange(true)) return;
     try {
-      complain(shorten(thrower, 200) + " threw an exception: " + shorten(what, 200) +
+      complain(support::shorten(thrower, 200) +
+               " threw an exception: " + support::shorten(what, 200) +
                ". The program goes on, but that event is lost. This is said once.");
     } catch (const std::bad_alloc&) {
-      SignalShield().write_all(STDERR_FILENO, "kokkos-overlay: out of memory; events are lost.\n");
+      support::SignalShield().write_all(STDERR_FILENO,
+                                        "kokkos-overlay: out of memory; events are lost.\n");
     }
   };
   try {

@@ -9,8 +9,8 @@
 
 namespace kokkos_overlays::detail {
 
-const Rank& own_rank() {
-  static const auto* rank = new Rank(find_rank());
+const support::Rank& own_rank() {
+  static const auto* rank = new support::Rank(support::find_rank());
   return *rank;
 }
 

@@ -8,7 +8,7 @@
 
 namespace kokkos_overlays::detail {
 
-const Rank& own_rank();
+const support::Rank& own_rank();
 
 enum class CheckLevel : std::uint8_t { off, warn, error };
 constexpr const char* keywords(CheckLevel) { return "off, warn, error"; }

@@ -34,7 +34,7 @@ std::string wrap(std::string_view text, std::size_t indent) {
   constexpr std::size_t width = 96;
   std::string result(indent, ' ');
   std::size_t column = indent;
-  for (const std::string_view word : split(text, ' ')) {
+  for (const std::string_view word : support::split(text, ' ')) {
     if (column > indent) {
       const bool fits = column + 1 + word.size() <= width;
       result += fits ? " " : "\n" + std::string(indent, ' ');
@@ -50,16 +50,18 @@ std::string wrap(std::string_view text, std::size_t indent) {
 
 Variable::Variable(std::string_view name, std::string accepted, std::string fallback,
                    std::string help)
-    : name_(starts_with(name, "KOKKOS") ? "" : std::string("KOKKOS_TOOLS_") + plugin.name + "_"),
+    : name_(support::starts_with(name, "KOKKOS")
+                ? ""
+                : std::string("KOKKOS_TOOLS_") + plugin.name + "_"),
       accepted_(accepted) {
   name_ += name;
-  if (const char* value = std::getenv(name_.c_str())) text_ = trim(value);
+  if (const char* value = std::getenv(name_.c_str())) text_ = support::trim(value);
   if (!is_declared(name_)) {
     declarations().push_back({name_, std::move(accepted), std::move(fallback), std::move(help)});
   }
 }
 
-std::string Variable::assignment() const { return name_ + "=" + shorten(text_, 200); }
+std::string Variable::assignment() const { return name_ + "=" + support::shorten(text_, 200); }
 
 void Variable::refuse(std::string_view reason) const {
   std::string text = assignment() + " is not valid";
@@ -72,7 +74,7 @@ std::string_view Variable::text(bool keep_quotes) const {
   const std::string_view all = text_;
   const bool quoted =
       all.size() > 2 && (all.front() == '"' || all.front() == '\'') && all.back() == all.front();
-  return quoted && !keep_quotes ? trim(all.substr(1, all.size() - 2)) : all;
+  return quoted && !keep_quotes ? support::trim(all.substr(1, all.size() - 2)) : all;
 }
 
 void warn_of_unknown_variables(const std::string& prefix) {
@@ -81,17 +83,19 @@ void warn_of_unknown_variables(const std::string& prefix) {
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
     const std::string_view assignment = *entry;
     const std::string_view name = assignment.substr(0, assignment.find('='));
-    if (!starts_with(name, prefix) || trim(assignment.substr(name.size())).size() <= 1) continue;
+    if (!support::starts_with(name, prefix) ||
+        support::trim(assignment.substr(name.size())).size() <= 1)
+      continue;
     if (is_declared(name)) continue;
-    warn(shorten(name) + " is not a known setting and has no effect. Did you mean " +
-         nearest(name, known).front() + "?");
+    warn(support::shorten(name) + " is not a known setting and has no effect. Did you mean " +
+         support::nearest(name, known).front() + "?");
   }
 }
 
 std::string settings_help(bool with_shared) {
   std::string text;
   for (const Declaration& declared : declarations()) {
-    if (!with_shared && starts_with(declared.name, "KOKKOS_TOOLS_OVERLAY_")) continue;
+    if (!with_shared && support::starts_with(declared.name, "KOKKOS_TOOLS_OVERLAY_")) continue;
     const std::string fallback =
         declared.fallback.empty() ? "" : " (default " + declared.fallback + ")";
     text += "  " + declared.name + ": " + declared.accepted + fallback + "\n" +
@@ -101,17 +105,17 @@ std::string settings_help(bool with_shared) {
 }
 
 std::optional<std::size_t> find_keyword(std::string_view text, std::string_view keywords) {
-  std::string wanted = lowercase(text);
+  std::string wanted = support::lowercase(text);
   std::replace(wanted.begin(), wanted.end(), '_', '-');
-  const std::vector<std::string_view> words = split(keywords, ',');
+  const std::vector<std::string_view> words = support::split(keywords, ',');
   for (std::size_t i = 0; i < words.size(); ++i) {
-    if (trim(words[i]) == wanted) return i;
+    if (support::trim(words[i]) == wanted) return i;
   }
   return std::nullopt;
 }
 
 std::string keyword_at(std::size_t index, std::string_view keywords) {
-  return std::string(trim(split(keywords, ',').at(index)));
+  return std::string(support::trim(support::split(keywords, ',').at(index)));
 }
 
 std::optional<bool> Syntax<bool>::parse(std::string_view text) {
@@ -120,17 +124,19 @@ std::optional<bool> Syntax<bool>::parse(std::string_view text) {
   return index ? std::optional(*index % 2 == 1) : std::nullopt;
 }
 
-std::optional<double> Syntax<double>::parse(std::string_view text) { return parse_number(text); }
+std::optional<double> Syntax<double>::parse(std::string_view text) {
+  return support::parse_number(text);
+}
 
-std::string Syntax<double>::show(double value) { return format_number(value); }
+std::string Syntax<double>::show(double value) { return support::format_number(value); }
 
 std::optional<std::uint64_t> Syntax<std::uint64_t>::parse(std::string_view text) {
-  return parse_whole(text);
+  return support::parse_whole(text);
 }
 
 std::optional<std::int64_t> Syntax<std::int64_t>::parse(std::string_view text) {
-  const bool negative = starts_with(text, "-");
-  const std::optional<std::uint64_t> size = parse_whole(text.substr(negative ? 1 : 0));
+  const bool negative = support::starts_with(text, "-");
+  const std::optional<std::uint64_t> size = support::parse_whole(text.substr(negative ? 1 : 0));
   if (!size || *size > std::uint64_t{std::numeric_limits<std::int64_t>::max()}) return std::nullopt;
   return negative ? -static_cast<std::int64_t>(*size) : static_cast<std::int64_t>(*size);
 }

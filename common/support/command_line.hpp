@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace kokkos_overlays::detail {
+namespace kokkos_overlays::support {
 
 /// This process's arguments as it was started; empty without /proc.
 inline std::vector<std::string> command_line() {
@@ -14,4 +14,4 @@ inline std::vector<std::string> command_line() {
   return words;
 }
 
-}  // namespace kokkos_overlays::detail
+}  // namespace kokkos_overlays::support

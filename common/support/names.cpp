@@ -8,7 +8,7 @@
 
 #include "support/text.hpp"
 
-namespace kokkos_overlays::detail {
+namespace kokkos_overlays::support {
 namespace {
 
 /// A functor or a tag is a class, whose mangled name starts with its length, `N` (nested), `Z`
@@ -71,4 +71,4 @@ std::string readable_name(std::string_view name) {
   return *work + "/" + tag.value_or(std::string(name.substr(slash + 1)));
 }
 
-}  // namespace kokkos_overlays::detail
+}  // namespace kokkos_overlays::support

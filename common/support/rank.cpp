@@ -7,7 +7,7 @@
 
 #include "support/text.hpp"
 
-namespace kokkos_overlays::detail {
+namespace kokkos_overlays::support {
 namespace {
 
 struct Launcher {
@@ -58,4 +58,4 @@ std::string host_name() {
   return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "unknown";
 }
 
-}  // namespace kokkos_overlays::detail
+}  // namespace kokkos_overlays::support

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-namespace kokkos_overlays::detail {
+namespace kokkos_overlays::support {
 
 struct Rank {
   std::uint64_t index = 0;
@@ -20,4 +20,4 @@ struct Rank {
 Rank find_rank();
 std::string host_name();
 
-}  // namespace kokkos_overlays::detail
+}  // namespace kokkos_overlays::support

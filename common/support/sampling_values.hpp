@@ -9,7 +9,7 @@
 
 #include "support/text.hpp"
 
-namespace kokkos_overlays::detail {
+namespace kokkos_overlays::support {
 
 /// More than any run launches, and far from overflowing a counter.
 inline constexpr std::uint64_t highest_rate = 1'000'000'000'000'000'000;
@@ -37,4 +37,4 @@ inline std::optional<double> parse_budget(std::string_view text) {
   return fraction > 0 && fraction <= 1 ? std::optional(fraction) : std::nullopt;
 }
 
-}  // namespace kokkos_overlays::detail
+}  // namespace kokkos_overlays::support

@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <ctime>
 
-namespace kokkos_overlays::detail {
+namespace kokkos_overlays::support {
 
 SignalShield::SignalShield() {
   sigset_t shielded;
@@ -43,4 +43,4 @@ bool SignalShield::write_all(int descriptor, std::string_view text) const {
   return false;
 }
 
-}  // namespace kokkos_overlays::detail
+}  // namespace kokkos_overlays::support

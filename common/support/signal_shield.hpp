@@ -4,7 +4,7 @@
 #include <csignal>
 #include <string_view>
 
-namespace kokkos_overlays::detail {
+namespace kokkos_overlays::support {
 
 /// A write to a closed pipe raises SIGPIPE, and one past `ulimit -f` SIGXFSZ. While a shield lives
 /// this thread's writes just fail instead; the program's handlers are not touched.
@@ -23,4 +23,4 @@ class SignalShield {
   sigset_t pending_before_{};
 };
 
-}  // namespace kokkos_overlays::detail
+}  // namespace kokkos_overlays::support

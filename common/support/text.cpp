@@ -1,37 +1,33 @@
 #include "support/text.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <utf8.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <iomanip>
 #include <locale>
 #include <numeric>
 #include <set>
 #include <sstream>
 #include <utility>
 
-namespace kokkos_overlays::detail {
+namespace kokkos_overlays::support {
 namespace {
 
 constexpr std::string_view gap = "...";
 
 /// The length of the printable UTF-8 character that starts `text`, or 0.
 std::size_t printable_length(std::string_view text) {
-  const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
-  if (byte(0) < 0x80) return byte(0) >= 0x20 && byte(0) != 0x7f ? 1 : 0;
-  if (byte(0) < 0xc2 || byte(0) > 0xf4) return 0;
-  const std::size_t length = byte(0) < 0xe0 ? 2 : byte(0) < 0xf0 ? 3 : 4;
-  if (text.size() < length) return 0;
-  std::uint32_t code = byte(0) & (0x7fU >> length);
-  for (std::size_t i = 1; i < length; ++i) {
-    if ((byte(i) & 0xc0U) != 0x80) return 0;
-    code = code << 6U | (byte(i) & 0x3fU);
-  }
-  // Below the first bound lie the C1 controls, below the others overlong forms.
-  constexpr std::array<std::uint32_t, 5> smallest{0, 0, 0xa0, 0x800, 0x10000};
-  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  return code < smallest[length] || code > 0x10ffff || surrogate ? 0 : length;
+  constexpr std::size_t longest_character = 4;
+  const char* position = text.data();
+  const char* end = position + std::min(text.size(), longest_character);
+  if (utf8::find_invalid(position, end) == position) return 0;
+  const std::uint32_t code = utf8::unchecked::next(position);
+  const bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
+  return control ? 0 : static_cast<std::size_t>(position - text.data());
 }
 
 bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80; }
@@ -47,12 +43,6 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
     }
   }
   return row.back();
-}
-
-std::stringstream classic_stream() {
-  std::stringstream stream;
-  stream.imbue(std::locale::classic());
-  return stream;
 }
 
 }  // namespace
@@ -91,12 +81,7 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string result;
-  for (const std::string& part : parts) {
-    if (&part != &parts.front()) result += separator;
-    result += part;
-  }
-  return result;
+  return fmt::to_string(fmt::join(parts, separator));
 }
 
 std::string printable(std::string_view text) {
@@ -106,9 +91,7 @@ std::string printable(std::string_view text) {
     if (length > 0) {
       result += text.substr(0, length);
     } else {
-      constexpr std::string_view digits = "0123456789abcdef";
-      const auto byte = static_cast<unsigned char>(text[0]);
-      result += {'\\', 'x', digits[byte >> 4U], digits[byte & 15U]};
+      result += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
     }
     text.remove_prefix(std::max<std::size_t>(length, 1));
   }
@@ -204,8 +187,8 @@ std::vector<std::string> nearest(std::string_view text, const std::vector<std::s
 }
 
 std::optional<double> parse_number(std::string_view text) {
-  std::stringstream stream = classic_stream();
-  stream << trim(text);
+  std::istringstream stream{std::string(trim(text))};
+  stream.imbue(std::locale::classic());
   double value = 0;
   if (!(stream >> value) || !stream.eof() || !std::isfinite(value)) return std::nullopt;
   return value;
@@ -238,16 +221,10 @@ std::optional<double> parse_percent(std::string_view text) {
 }
 
 std::string format_fixed(double value, int decimals) {
-  std::stringstream stream = classic_stream();
-  stream << std::fixed << std::setprecision(decimals) << value;
-  return stream.str();
+  return fmt::format("{:.{}f}", value, decimals);
 }
 
-std::string format_number(double value) {
-  std::stringstream stream = classic_stream();
-  stream << value;
-  return stream.str();
-}
+std::string format_number(double value) { return fmt::format("{:g}", value); }
 
 std::string format_duration(double seconds) {
   constexpr std::array<const char*, 4> units{"s", "ms", "us", "ns"};
@@ -263,4 +240,4 @@ std::string count_of(std::uint64_t count, std::string_view one, std::string_view
   return std::to_string(count).append(" ").append(count == 1 ? one : many);
 }
 
-}  // namespace kokkos_overlays::detail
+}  // namespace kokkos_overlays::support

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace kokkos_overlays::detail {
+namespace kokkos_overlays::support {
 
 /// The most characters of a name in a message.
 inline constexpr std::size_t name_limit = 80;
@@ -58,4 +58,4 @@ std::string format_duration(double seconds);
 /// `1 launch`, `2 launches`.
 std::string count_of(std::uint64_t count, std::string_view one, std::string_view many);
 
-}  // namespace kokkos_overlays::detail
+}  // namespace kokkos_overlays::support

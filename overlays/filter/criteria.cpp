@@ -13,10 +13,11 @@ namespace kokkos_overlays {
 
 std::optional<filter::LaunchRange> detail::Syntax<filter::LaunchRange>::parse(
     std::string_view text) {
-  const std::vector<std::string_view> ends = split(text, '-');
-  const std::optional<std::uint64_t> first = parse_whole(ends.front());
-  const bool open_ended = ends.size() == 2 && trim(ends.back()).empty();
-  const std::optional<std::uint64_t> last = open_ended ? UINT64_MAX : parse_whole(ends.back());
+  const std::vector<std::string_view> ends = support::split(text, '-');
+  const std::optional<std::uint64_t> first = support::parse_whole(ends.front());
+  const bool open_ended = ends.size() == 2 && support::trim(ends.back()).empty();
+  const std::optional<std::uint64_t> last =
+      open_ended ? UINT64_MAX : support::parse_whole(ends.back());
   if (ends.size() > 2 || !first || !last || *first < 1 || *last < *first) return std::nullopt;
   return filter::LaunchRange{*first, *last};
 }
@@ -26,19 +27,19 @@ namespace {
 
 /// What is pasted from a report should find its kernel, also where step numbers became `#`.
 bool is_shown_as(std::string_view name, const std::string& pasted) {
-  name = detail::trim(name);
-  if (name == pasted || detail::shortens_to(name, pasted)) return true;
+  name = support::trim(name);
+  if (name == pasted || support::shortens_to(name, pasted)) return true;
   std::string folded;
-  return detail::contains(pasted, "#") && detail::fold_digits(name, folded) &&
-         detail::shortens_to(folded, pasted);
+  return support::contains(pasted, "#") && support::fold_digits(name, folded) &&
+         support::shortens_to(folded, pasted);
 }
 
 bool matches(Pattern& pattern, std::string_view name, const std::string& assignment) {
   const Pattern::Match match = pattern.match(name);
   static std::atomic<bool> warned{false};
   if (match == Pattern::Match::cut_off && !warned.exchange(true)) {
-    warn("the pattern " + detail::quote(pattern.text()) + " of " + assignment +
-         " backtracks too much on " + detail::quote(name) +
+    warn("the pattern " + support::quote(pattern.text()) + " of " + assignment +
+         " backtracks too much on " + support::quote(name) +
          ". It was cut off, which counts as no match. This is said once.");
   }
   return match == Pattern::Match::yes;
@@ -66,7 +67,7 @@ Criterion listed_in(const Setting<Text<a_file>>& setting) {
   auto file = or_refuse(setting, [&] { return read_name_file(setting->text); });
   const std::string assignment = setting.assignment();
   return {assignment, *file->names.begin(), [=](std::string_view name) {
-            return file->names.count(detail::trim(name)) > 0 ||
+            return file->names.count(support::trim(name)) > 0 ||
                    std::any_of(file->patterns.begin(), file->patterns.end(),
                                [&](Pattern& line) { return matches(line, name, assignment); });
           }};

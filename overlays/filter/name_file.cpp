@@ -35,7 +35,7 @@ std::string from_utf16(std::string bytes) {
 
 /// UTF-8, with one `\n` at each line's end. kokkos-tools also ends a line at a form feed.
 std::string clean_text(std::string_view bytes) {
-  using detail::starts_with;
+  using support::starts_with;
   const bool utf16 = starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff");
   const std::string raw = utf16 ? from_utf16(std::string(bytes)) : std::string(bytes);
   if (raw.find('\0') != std::string::npos) throw std::invalid_argument("it is not a text file");
@@ -52,9 +52,9 @@ std::string clean_text(std::string_view bytes) {
 std::string_view trim_line(std::string_view line) {
   for (std::size_t before = 0; before != line.size();) {
     before = line.size();
-    line = detail::trim(line);
+    line = support::trim(line);
     for (const std::string_view unseen : {"\xef\xbb\xbf", "\xc2\xa0", "\xe2\x80\x8b"}) {
-      if (detail::starts_with(line, unseen)) line.remove_prefix(unseen.size());
+      if (support::starts_with(line, unseen)) line.remove_prefix(unseen.size());
       if (line.size() >= unseen.size() && line.substr(line.size() - unseen.size()) == unseen) {
         line.remove_suffix(unseen.size());
       }
@@ -68,7 +68,7 @@ std::string_view trim_line(std::string_view line) {
 bool could_be_name(std::string_view line) {
   const auto count = [&](char letter) { return std::count(line.begin(), line.end(), letter); };
   return line.find_first_of("*+?") != 0 && count('(') == count(')') && count('[') == count(']') &&
-         count('\\') == 0 && !detail::contains(line, ".*");
+         count('\\') == 0 && !support::contains(line, ".*");
 }
 
 }  // namespace
@@ -77,7 +77,7 @@ NameFile parse_name_file(std::string_view bytes) {
   const std::string text = clean_text(bytes);
   NameFile file;
   std::size_t number = 0;
-  for (const std::string_view untrimmed : detail::split(text, '\n')) {
+  for (const std::string_view untrimmed : support::split(text, '\n')) {
     ++number;
     const std::string_view line = trim_line(untrimmed);
     if (line.empty() || !file.names.emplace(line).second) continue;
@@ -86,7 +86,7 @@ NameFile parse_name_file(std::string_view bytes) {
       file.patterns.emplace_back(line, Pattern::Extent::whole_name);
     } catch (const std::invalid_argument& error) {
       if (could_be_name(line)) continue;
-      throw std::invalid_argument("line " + std::to_string(number) + ", " + detail::quote(line) +
+      throw std::invalid_argument("line " + std::to_string(number) + ", " + support::quote(line) +
                                   ": " + error.what());
     }
   }

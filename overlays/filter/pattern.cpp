@@ -27,14 +27,14 @@ struct Effort {
 
 /// What someone who wrote a shell's `*Force*` meant.
 std::string suggestion(std::string_view text, Pattern::Extent extent) {
-  if (!detail::starts_with(text, "*")) return {};
+  if (!support::starts_with(text, "*")) return {};
   std::vector<std::string> parts;
-  for (const std::string_view part : detail::split(text, '*')) {
+  for (const std::string_view part : support::split(text, '*')) {
     if (!part.empty() || extent == Pattern::Extent::whole_name) parts.emplace_back(part);
   }
   if (parts.empty()) return {};
   return "; it is a regular expression, not a wildcard, so did you mean " +
-         detail::quote(detail::join(parts, ".*")) + "?";
+         support::quote(support::join(parts, ".*")) + "?";
 }
 
 }  // namespace

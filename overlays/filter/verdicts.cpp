@@ -20,7 +20,7 @@ constexpr std::size_t most_counters = 1U << 18U;
 
 /// Every criterion sees every name, so that each one's coverage is known.
 bool Judge::test(const std::string& name) {
-  const std::string readable = detail::readable_name(name);
+  const std::string readable = support::readable_name(name);
   bool passes = true;
   for (Criterion& criterion : criteria_) {
     const bool match = criterion.matches(name) || (readable != name && criterion.matches(readable));
@@ -61,10 +61,10 @@ std::string Judge::offer_names(const std::string& sought) const {
   constexpr std::size_t most_compared = 5000;
   std::vector<std::string> seen;
   for (auto name = known_.begin(); name != known_.end() && seen.size() < most_compared; ++name) {
-    seen.push_back(detail::readable_name(name->first));
+    seen.push_back(support::readable_name(name->first));
   }
   std::sort(seen.begin(), seen.end());
-  return "The nearest names seen: " + detail::quote_some(detail::nearest(sought, seen, 3)) + ".";
+  return "The nearest names seen: " + support::quote_some(support::nearest(sought, seen, 3)) + ".";
 }
 
 std::vector<std::string> Judge::unmatched() {

@@ -7,7 +7,7 @@
 #include "overlays/guard/resources.hpp"
 #include "overlays/guard/thread_end.hpp"
 #include "overlays/guard/turns.hpp"
-#include "support/text.hpp"
+#include "support/known_tools.hpp"
 
 namespace kokkos_overlays::guard {
 namespace {
@@ -19,7 +19,8 @@ using detail::set_of;
 /// do not, and nothing in the interface tells the two kinds apart.
 bool tool_is_tau() {
   const std::vector<detail::Branch>& branches = detail::chain().branches;
-  return !branches.empty() && detail::contains(branches.front().library.path, "/libTAU");
+  return !branches.empty() &&
+         support::recognize_tool(branches.front().library.path) == support::KnownTool::tau;
 }
 
 class Guard {
@@ -128,7 +129,7 @@ class Guard {
   void finalize_for_program(callback_chainer& next, Thread& thread) {
     const Turn turn(turns_, thread.in_turn);
     if (turn && finalized_) return;
-    const detail::Rank& rank = detail::own_rank();
+    const support::Rank& rank = detail::own_rank();
     repairs_.note(Repair::no_finalize, [&] {
       const std::string exited = "the program exited without Kokkos::finalize, ";
       if (!turn) return exited + "during a call of the tool, which is therefore not finalized.";

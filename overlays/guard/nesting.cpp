@@ -11,7 +11,7 @@
 namespace kokkos_overlays::guard {
 namespace {
 
-using detail::quote;
+using support::quote;
 
 constexpr std::size_t most_listed = 5;
 
@@ -28,7 +28,7 @@ std::string noun(Kind kind) {
 
 std::string describe(Kind kind, const std::string& name) {
   return noun(kind) + (kind == Kind::copy ? " to " : " ") +
-         quote(kind == Kind::kernel ? detail::readable_name(name) : name);
+         quote(kind == Kind::kernel ? support::readable_name(name) : name);
 }
 
 void add_distinct(std::vector<std::string>& texts, std::string text) {
@@ -54,7 +54,7 @@ std::string Nesting::describe_too_deep(const char* name) const {
   }
   return "more than " + std::to_string(deepest) +
          " regions are open, and deeper ones are dropped. A pop is probably missing for one of: " +
-         detail::quote_some(suspects) + ".";
+         support::quote_some(suspects) + ".";
 }
 
 std::string Nesting::describe_left_open(std::size_t from, const char* when) const {
@@ -62,7 +62,7 @@ std::string Nesting::describe_left_open(std::size_t from, const char* when) cons
   for (std::size_t i = from; i < stack_.size() && spans.size() < most_listed; ++i) {
     if (!stack_[i].popped) add_distinct(spans, describe(stack_[i].kind, stack_[i].name));
   }
-  return "closed what was left open " + std::string(when) + ": " + detail::join(spans, ", ") +
+  return "closed what was left open " + std::string(when) + ": " + support::join(spans, ", ") +
          (stack_.back().kind != Kind::region ? ", " + where() : "") + ".";
 }
 

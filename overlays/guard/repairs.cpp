@@ -30,7 +30,7 @@ void Repairs::conclude() {
     const std::uint64_t count = counts_[kind];
     if (count > 0) parts.push_back(labels[kind] + (": " + std::to_string(count)));
   }
-  const std::string text = "guard: in all, " + detail::join(parts, "; ") + ".";
+  const std::string text = "guard: in all, " + support::join(parts, "; ") + ".";
   level_ == detail::CheckLevel::error ? detail::complain(text) : detail::inform(text);
   detail::fail_check(level_);
 }

@@ -6,14 +6,14 @@
 namespace kokkos_overlays::guard {
 namespace {
 
-using detail::quote;
+using support::quote;
 
 const char* or_empty(const char* text) { return text != nullptr ? text : ""; }
 
 /// Kokkos's back ends allocate scratch space before they load the tool, and free it, mostly without
 /// its label, when it has to grow. The program is not to blame for that.
 bool is_scratch_space(std::string_view label) {
-  return label == "[unlabeled]" || detail::starts_with(label, "Kokkos::");
+  return label == "[unlabeled]" || support::starts_with(label, "Kokkos::");
 }
 
 }  // namespace

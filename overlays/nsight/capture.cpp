@@ -18,7 +18,7 @@ void Capture::begin(std::uint64_t id, const char* name, std::uint32_t device) {
     open_.insert(id);
   } else if (!std::exchange(warned_, true)) {
     warn("KOKKOS_TOOLS_NSIGHT_CAPTURE=on did not capture " +
-         detail::quote(detail::readable_name(name)) + ": " + obstacle +
+         support::quote(support::readable_name(name)) + ": " + obstacle +
          ". Each later kernel is tried again. This is said once.");
   }
 }

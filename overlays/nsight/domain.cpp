@@ -18,7 +18,7 @@ constexpr std::size_t longest_text = 4096;
 /// The characters that are special in ncu's filters stay: ncu renames a kernel to this text, and
 /// has an escape for each of them. What it cannot select is a range without a name.
 std::string range_text(std::string_view name) {
-  return name.empty() ? "(unnamed)" : detail::shorten(detail::readable_name(name), longest_text);
+  return name.empty() ? "(unnamed)" : support::shorten(support::readable_name(name), longest_text);
 }
 
 }  // namespace

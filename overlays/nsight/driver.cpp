@@ -37,7 +37,7 @@ std::optional<Driver> Driver::open() {
   }
   const char* reason = dlerror();
   warn("KOKKOS_TOOLS_NSIGHT_CAPTURE=on captures nothing, because there is no usable CUDA driver (" +
-       detail::printable(reason != nullptr ? reason : "libcuda.so.1") +
+       support::printable(reason != nullptr ? reason : "libcuda.so.1") +
        "). Events are still forwarded, and still get their ranges.");
   return std::nullopt;
 }

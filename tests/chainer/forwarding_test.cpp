@@ -55,7 +55,7 @@ Lines without_global_fences(const ChainRun& run) {
   const Lines all = run.after("a ");
   Lines lines;
   for (std::size_t i = 0; i < all.size(); ++i) {
-    if (ko::detail::starts_with(all[i], "begin_fence global")) {
+    if (ko::support::starts_with(all[i], "begin_fence global")) {
       ++i;
     } else {
       lines.push_back(all[i]);
@@ -169,7 +169,7 @@ TEST_CASE("null names and ids do not crash an overlay") {
 TEST_CASE("each plugin exports the interface and nothing else") {
   std::size_t plugins = 0;
   for (const auto& file : std::filesystem::directory_iterator(in_build("lib"))) {
-    if (!ko::detail::starts_with(file.path().filename().string(), "libkp_")) continue;
+    if (!ko::support::starts_with(file.path().filename().string(), "libkp_")) continue;
     INFO(file.path());
     ++plugins;
     const Outcome symbols = run_program({"nm", "-D", "--defined-only", file.path()});

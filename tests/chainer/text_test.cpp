@@ -5,7 +5,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/process.hpp"
 
-namespace kokkos_overlays::detail {
+namespace kokkos_overlays::support {
 namespace {
 
 TEST_CASE("mangled functor names become readable, and labels stay as they are") {
@@ -84,4 +84,4 @@ TEST_CASE("the rank comes from the innermost launcher") {
 }
 
 }  // namespace
-}  // namespace kokkos_overlays::detail
+}  // namespace kokkos_overlays::support

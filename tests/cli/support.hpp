@@ -13,7 +13,7 @@
 
 namespace ko_test {
 
-namespace text = kokkos_overlays::detail;
+namespace text = kokkos_overlays::support;
 using kokkos_overlays::profile::Profile;
 using kokkos_overlays::profile::Row;
 using Words = std::vector<std::string>;

@@ -6,7 +6,7 @@
 
 namespace {
 
-namespace text = kokkos_overlays::detail;
+namespace text = kokkos_overlays::support;
 
 /// From `NAME: accepted (default value)`, the first three cells.
 std::string setting_cells(std::string_view line) {

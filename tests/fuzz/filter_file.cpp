@@ -9,9 +9,10 @@ void fuzz(std::string_view input) {
   try {
     filter::NameFile file = filter::parse_name_file(input);
     require(!file.names.empty());
-    for (const std::string& name : file.names) require(!name.empty() && detail::trim(name) == name);
+    for (const std::string& name : file.names)
+      require(!name.empty() && support::trim(name) == name);
     if (!file.patterns.empty()) file.patterns.front().match(input);
   } catch (const std::invalid_argument& error) {
-    require(detail::printable(error.what()) == error.what());
+    require(support::printable(error.what()) == error.what());
   }
 }

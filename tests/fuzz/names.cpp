@@ -4,7 +4,7 @@
 #include "tests/fuzz/fuzz.hpp"
 
 void fuzz(std::string_view input) {
-  using namespace kokkos_overlays::detail;
+  using namespace kokkos_overlays::support;
   const std::string name(input.substr(0, input.find('\0')));
   std::string pattern;
   const bool has_digits = fold_digits(name, pattern);

@@ -11,7 +11,7 @@ const Plugin plugin{"SAMPLER", 0, nullptr, nullptr, nullptr, nullptr, nullptr};
 
 void fuzz(std::string_view input) {
   using namespace kokkos_overlays;
-  std::vector<std::string_view> values = detail::split(input, '\n');
+  std::vector<std::string_view> values = support::split(input, '\n');
   values.resize(12);
   auto value = values.begin();
   for (const std::string name : {"MODE", "RATE", "BUDGET", "FENCE", "REGIONS", "COVERAGE", "FLUSH",
@@ -29,7 +29,7 @@ void fuzz(std::string_view input) {
     require(plan.rate >= 1 && plan.period >= 1 && plan.period <= 2e18);
     require(plan.budget > 0 && plan.budget <= 1);
   } catch (const detail::Refusal& refusal) {
-    require(detail::contains(refusal.what(), "Accepted: "));
-    require(detail::printable(refusal.what()) == refusal.what());
+    require(support::contains(refusal.what(), "Accepted: "));
+    require(support::printable(refusal.what()) == refusal.what());
   }
 }

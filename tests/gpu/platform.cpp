@@ -9,7 +9,7 @@
 namespace ko_test::gpu {
 namespace {
 
-namespace text = kokkos_overlays::detail;
+namespace text = kokkos_overlays::support;
 
 Environment environment_of(const Tools& tools) {
   Environment environment = settings(tools.short_settings);

@@ -17,7 +17,7 @@ Lines kernels_launched_by(const std::vector<std::string>& command) {
   ChainRun run{run_program(command, {recorded}), {}};
   REQUIRE(run.status == 0);
   const std::string log = read_file(scratch / "log");
-  for (const std::string_view line : kokkos_overlays::detail::split(log, '\n')) {
+  for (const std::string_view line : kokkos_overlays::support::split(log, '\n')) {
     if (line.find("Kokkos::") == std::string_view::npos) run.log.emplace_back(line);
   }
   return run.kernels();

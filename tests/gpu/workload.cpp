@@ -104,7 +104,7 @@ void time_launches(std::size_t streams, const std::function<void(Launcher&)>& la
 void run(const std::vector<std::string>& words) {
   if (words == std::vector<std::string>{"probe"}) return void(std::puts(gpu::open(1).c_str()));
   const auto number = [&](std::size_t place) -> std::size_t {
-    return words.size() == 3 ? kokkos_overlays::detail::parse_whole(words[place]).value_or(0) : 0;
+    return words.size() == 3 ? kokkos_overlays::support::parse_whole(words[place]).value_or(0) : 0;
   };
   const std::map<std::string, void (*)(Launcher&)> rounds{
       {"long", long_kernels}, {"short", short_kernels}, {"overlap", overlap}};

@@ -22,7 +22,7 @@ inline ChainRun run_observed(const std::string& list, Environment short_settings
 inline Lines calls(const ChainRun& run) {
   Lines lines;
   for (const std::string& line : run.log) {
-    using kokkos_overlays::detail::starts_with;
+    using kokkos_overlays::support::starts_with;
     if (starts_with(line, "register ") || starts_with(line, "a ")) continue;
     lines.push_back(starts_with(line, "fence ") ? "fence" : line);
   }

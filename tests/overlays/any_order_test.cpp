@@ -93,7 +93,7 @@ struct Model {
 void check_order(const Lines& overlays) {
   const Model model(overlays);
   const std::string list =
-      kokkos_overlays::detail::join(overlays, ";") + (model.has_b ? ";a;b" : ";a");
+      kokkos_overlays::support::join(overlays, ";") + (model.has_b ? ";a;b" : ";a");
   const ChainRun run = run_chain(list, environment, program);
   CAPTURE(list, run.err);
   CHECK(run.status == 0);
@@ -107,7 +107,7 @@ void check_order(const Lines& overlays) {
 
 TEST_CASE("a forwarded kernel costs two real fences, however long the chain") {
   const ChainRun run =
-      run_chain(kokkos_overlays::detail::join(all_overlays(), ";") + ";a;b",
+      run_chain(kokkos_overlays::support::join(all_overlays(), ";") + ";a;b",
                 {{"SAMPLER_RATE", "10"}, {"SAMPLER_COVERAGE", "off"}}, numbered_launches(100));
   CHECK(run.kernels("a").size() == 10);
   CHECK(run.kernels("b").size() == 10);

@@ -76,7 +76,7 @@ TEST_CASE("NAME finds a kernel by what a report shows of it") {
 
   const std::string head = GENERATE("Functor<", "loop #1 <");
   const std::string name = head + std::string(500, 'x') + ">::apply";
-  const std::string shown = kokkos_overlays::detail::shorten(name);
+  const std::string shown = kokkos_overlays::support::shorten(name);
   CHECK(passing({{"FILTER_NAME", shown}}, {name + "2", name, "2" + name}) == Lines{name});
 }
 

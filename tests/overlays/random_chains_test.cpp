@@ -37,7 +37,7 @@ struct RandomChain {
     }
   }
 
-  std::string text() const { return kokkos_overlays::detail::join(list, ";"); }
+  std::string text() const { return kokkos_overlays::support::join(list, ";"); }
 
  private:
   void choose_list(Dice& dice) {

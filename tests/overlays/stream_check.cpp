@@ -9,7 +9,7 @@
 namespace ko_test {
 namespace {
 
-namespace text = kokkos_overlays::detail;
+namespace text = kokkos_overlays::support;
 
 /// A line of the log. `what` is the same for a begin and its end.
 struct Call {

@@ -40,7 +40,7 @@ std::string copy_of(const std::string& name, const Scratch& scratch, int number)
 std::string files_with(const std::string& part, const Scratch& folder) {
   std::string content;
   for (const std::string& file : folder.files()) {
-    if (ko::detail::contains(file, part)) content += read_file(folder / file);
+    if (ko::support::contains(file, part)) content += read_file(folder / file);
   }
   return content;
 }

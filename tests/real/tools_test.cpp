@@ -10,7 +10,7 @@
 namespace ko_test {
 namespace {
 
-namespace text = kokkos_overlays::detail;
+namespace text = kokkos_overlays::support;
 
 std::vector<RealKokkos> all_kokkoses() {
   std::vector<RealKokkos> all = peer_kokkoses();

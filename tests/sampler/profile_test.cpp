@@ -45,7 +45,7 @@ TEST_CASE("the profile has the keys that stay") {
                              {"samples", "10"},
                              {"mode", "\"nth\""},
                              {"rate", "10"},
-                             {"host", '"' + kokkos_overlays::detail::host_name() + '"'}};
+                             {"host", '"' + kokkos_overlays::support::host_name() + '"'}};
   for (const auto& [key, value] : expected) CHECK(run.key(key) == value);
   CHECK_THAT(run.key("command"), Has("test_sampler"));
   CHECK(std::stod(run.key("wall_seconds")) == Approx(1).epsilon(1e-3));
@@ -117,7 +117,7 @@ TEST_CASE("the path is expanded, and made absolute before the program changes it
   const ChainRun run = run_chain(
       "sampler", {{"SAMPLER_OUTPUT", "%q{JOB} %r-%p-%h%%.json"}, {"JOB", "j"}}, program, options);
   CHECK(folder.files() ==
-        Lines{"j 0-" + run.out + "-" + kokkos_overlays::detail::host_name() + "%.json"});
+        Lines{"j 0-" + run.out + "-" + kokkos_overlays::support::host_name() + "%.json"});
 }
 
 TEST_CASE("ranks never overwrite each other") {

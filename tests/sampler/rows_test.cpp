@@ -9,7 +9,7 @@
 namespace ko_test {
 namespace {
 
-using kokkos_overlays::detail::join;
+using kokkos_overlays::support::join;
 using Counts = std::map<std::string, std::uint64_t>;
 
 Counts counts_of(const SampledRun& run) {

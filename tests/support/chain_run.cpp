@@ -8,7 +8,7 @@
 namespace ko_test {
 namespace {
 
-namespace text = kokkos_overlays::detail;
+namespace text = kokkos_overlays::support;
 
 std::string brief(const std::string& line) {
   const std::vector<std::string_view> words = text::split(line, ' ');

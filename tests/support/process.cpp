@@ -19,7 +19,7 @@
 namespace ko_test {
 namespace {
 
-namespace text = kokkos_overlays::detail;
+namespace text = kokkos_overlays::support;
 
 void redirect(int descriptor, const std::string& path, int flags) {
   const int file = open(path.c_str(), flags, 0600);
