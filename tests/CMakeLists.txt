@@ -25,6 +25,8 @@ function(ko_add_test name)
     PROPERTIES LABELS ${arg_LABEL} TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")
 endfunction()
 
+ko_add_test(support SOURCES support/process_test.cpp)
+
 add_subdirectory(cli)
 add_subdirectory(nsight)
 

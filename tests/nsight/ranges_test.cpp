@@ -214,7 +214,8 @@ TEST_CASE("random events from several threads never pop a range that is not open
 
 TEST_CASE("the nsight plugin links no CUDA library and takes no thread-local storage") {
   const Outcome elf = run_program({"readelf", "--dynamic", "--segments", plugin("nsight")});
-  SKIP_UNLESS(elf.status == 0, "readelf is not installed");
+  SKIP_UNLESS(elf.status != 127, "readelf is not installed");
+  REQUIRE(elf.status == 0);
   CHECK_THAT(elf.out, Has("libc.so"));
   for (const char* unwanted : {"libcuda", "libnv", "TLS"}) CHECK_THAT(elf.out, !Has(unwanted));
 }

@@ -50,7 +50,9 @@ TEST_CASE("without the guard space-time-stack loses its report on those streams"
   const std::string name = GENERATE("extra pop", "early return", "overlapping kernels",
                                     "skipped end", "exit without finalize", "leak on a worker");
   CAPTURE(name);
-  CHECK_THAT(run_stack("passthrough", broken_streams().at(name)).out, !Has(report_end));
+  const ChainRun run = run_stack("passthrough", broken_streams().at(name));
+  CHECK(run.status != 2);  // The tool may crash, but it must have been loaded.
+  CHECK_THAT(run.out, !Has(report_end));
 }
 
 TEST_CASE("space-time-stack reports on random streams behind the guard") {

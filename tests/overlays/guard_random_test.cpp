@@ -1,5 +1,6 @@
 // The guard's promises, on seeded random streams.
 #include <algorithm>
+#include <csignal>
 
 #include "tests/overlays/random_stream.hpp"
 #include "tests/overlays/stream_check.hpp"
@@ -22,7 +23,7 @@ TEST_CASE("without the guard, the random streams fail the checks that they must 
   const std::uint32_t seed = GENERATE(range(1U, 9U));
   CAPTURE(seed);
   CHECK(!nesting_fault(run_chain("passthrough;a", {}, in_order(wild(seed)))).empty());
-  CHECK(run_chain("passthrough;thread_bound", {}, in_order(wild(seed))).status != 0);
+  CHECK(run_chain("passthrough;thread_bound", {}, in_order(wild(seed))).status == 128 + SIGABRT);
 }
 
 TEST_CASE("any stream comes out properly nested, each end on the thread of its begin") {
@@ -49,6 +50,7 @@ TEST_CASE("each real fence is followed by a call of the tool") {
   const std::uint32_t seed = GENERATE(range(1U, 41U));
   CAPTURE(seed);
   const Lines story = run_chain("guard;a", {}, in_order(wild(seed))).story();
+  CHECK(std::count(story.begin(), story.end(), "fence") > 0);
   for (std::size_t i = 0; i < story.size(); ++i) {
     if (story[i] != "fence") continue;
     REQUIRE(i + 1 < story.size());

@@ -146,6 +146,7 @@ TEST_CASE("a run killed before any pick does not leave the last run's profile, n
     kokkos.launch("k");
     raise(SIGKILL);
   });
+  CHECK(killed.status == 128 + SIGKILL);
   CHECK(killed.key("complete") == "false");
   CHECK((fs::status(folder / "p.json").permissions() & fs::perms::others_read) == fs::perms::none);
 }

@@ -56,7 +56,9 @@ TEST_CASE("the coverage check names a kernel that was never picked, and the mode
   CHECK(run("").status == 0);
   CHECK_THAT(run("").err, Has("warning: 1 kernel ") && Has("'first'") && !Has("second") &&
                               Has("KOKKOS_TOOLS_SAMPLER_MODE=per-kernel"));
-  CHECK_THAT(run("error").err, Has("error: 1 kernel "));
+  const ChainRun failed = run("error");
+  CHECK(failed.status == 3);
+  CHECK_THAT(failed.err, Has("error: 1 kernel "));
 }
 
 TEST_CASE("level error lets the program and its handlers finish, then turns only status 0 into 3") {

@@ -6,10 +6,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <fstream>
 #include <sstream>
 #include <stdexcept>
@@ -48,6 +50,45 @@ void replace_environment(const Environment& added) {
 }
 
 }  // namespace
+
+void (*on_unread_failure)(const std::string&) = [](const std::string& message) {
+  std::fprintf(stderr, "%s\n", message.c_str());
+  std::fflush(nullptr);
+  std::_Exit(1);
+};
+
+struct ExitStatus::Failure {
+  std::string message;
+  bool read = false;
+
+  ~Failure() {
+    // An exception that is on its way out reports a failure of its own.
+    if (!read && std::uncaught_exceptions() == 0) on_unread_failure(message);
+  }
+};
+
+ExitStatus::ExitStatus(int value, const std::string& err) : value_(value) {
+  if (value == 0) return;
+  constexpr std::size_t most_shown = 4000;
+  const std::string signal = value > 128 ? std::string(" (") + strsignal(value - 128) + ")" : "";
+  failure_ = std::make_shared<Failure>();
+  failure_->message = "A child process ended with status " + std::to_string(value) + signal +
+                      ", and its status was never checked. Its standard error ends with:\n" +
+                      err.substr(err.size() - std::min(err.size(), most_shown));
+}
+
+ExitStatus::operator int() const {
+  ignore();
+  return value_;
+}
+
+void ExitStatus::ignore() const {
+  if (failure_) failure_->read = true;
+}
+
+std::ostream& operator<<(std::ostream& stream, const ExitStatus& status) {
+  return stream << status.value_;
+}
 
 Scratch::Scratch() {
   std::string name = (std::filesystem::temp_directory_path() / "kokkos-overlays-XXXXXX").string();
@@ -89,9 +130,12 @@ Outcome run_forked(const std::function<void()>& body, const Options& options) {
   }
   int status = 0;
   rusage usage{};
-  wait4(child, &status, 0, &usage);
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-          read_file(streams / "out"), read_file(streams / "err"),
+  while (wait4(child, &status, 0, &usage) < 0) {
+    if (errno != EINTR) throw std::runtime_error("cannot wait for the child process");
+  }
+  const std::string err = read_file(streams / "err");
+  return {ExitStatus(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), err),
+          read_file(streams / "out"), err,
           std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
           static_cast<double>(usage.ru_maxrss) / 1024};
 }

@@ -4,7 +4,9 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
+#include <iosfwd>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -38,8 +40,35 @@ struct Options {
   unsigned timeout_seconds = 120;
 };
 
+/// A child's exit status, or 128 + the signal that ended it; a timeout is SIGALRM.
+///
+/// A status other than 0 must be read. If its last copy is destroyed unread, the test fails. A
+/// check of a child's memory, or of what it did not print, therefore cannot pass because the child
+/// crashed, hung, was stopped by a sanitizer or was refused at start-up.
+class ExitStatus {
+ public:
+  ExitStatus() = default;
+  /// `err` is the child's standard error, for the message.
+  ExitStatus(int value, const std::string& err);
+
+  operator int() const;
+  /// For a test that accepts any way for the child to end.
+  void ignore() const;
+  /// Printing a status does not count as reading it.
+  friend std::ostream& operator<<(std::ostream& stream, const ExitStatus& status);
+
+ private:
+  struct Failure;
+  int value_ = 0;
+  std::shared_ptr<Failure> failure_;
+};
+
+/// Receives the message about a status that was never read. The default prints it and ends the
+/// process, which suits a benchmark. Test programs record a failed check instead.
+extern void (*on_unread_failure)(const std::string& message);
+
 struct Outcome {
-  int status = 0;  ///< The exit status, or 128 + the signal; a timeout is SIGALRM.
+  ExitStatus status;
   std::string out;
   std::string err;
   double seconds = 0;
