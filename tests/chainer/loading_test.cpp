@@ -110,14 +110,17 @@ TEST_CASE("an unknown variable gets a warning with the nearest known one") {
 }
 
 TEST_CASE("every rank prints its own errors, and only rank 0 the routine warnings") {
-  const auto on_rank = [](const char* rank, const char* list) {
-    return run_chain(list, {{"PMI_RANK", rank}, {"PMI_SIZE", "1000"}}, numbered_launches(1)).err;
+  const auto on_rank = [](const char* rank, const char* list, int status = 0) {
+    const ChainRun run =
+        run_chain(list, {{"PMI_RANK", rank}, {"PMI_SIZE", "1000"}}, numbered_launches(1));
+    CHECK(run.status == status);
+    return run.err;
   };
   CHECK_THAT(on_rank("0", "passthrough;a;b"),
              Has("kokkos-overlay: (rank 0 of 1000 only) warning: "));
   CHECK(on_rank("7", "passthrough;a;b").empty());
   CHECK(on_rank("7", "sampler").empty());
-  CHECK_THAT(on_rank("7", "passthrough;no_tool"), Has("kokkos-overlay: rank 7: entry 2"));
+  CHECK_THAT(on_rank("7", "passthrough;no_tool", 2), Has("kokkos-overlay: rank 7: entry 2"));
 }
 
 }  // namespace

@@ -32,7 +32,9 @@ Outcome compare(const std::vector<Profile>& before, const std::vector<Profile>& 
 }
 
 json compare_as_json(const std::vector<Profile>& before, const std::vector<Profile>& after) {
-  return json::parse(compare(before, after, {"--fail-above", "5%", "--format", "json"}).out);
+  const Outcome outcome = compare(before, after, {"--fail-above", "5%", "--format", "json"});
+  CHECK(outcome.status <= 1);
+  return json::parse(outcome.out);
 }
 
 std::vector<Profile> one_run(const std::vector<Row>& rows) { return {profile_of(rows)}; }
@@ -151,6 +153,7 @@ TEST_CASE("without bounds or noise it cannot tell") {
 
 TEST_CASE("launches and time per launch are shown apart") {
   const Outcome outcome = compare(one_run({row("k", 1, 100)}), one_run({row("k", 1.5, 200)}));
+  CHECK(outcome.status == 1);
   CHECK_THAT(line_starting(outcome.out, "k"), Has("+50%") && Has("100 -> 200 -25% FAIL: slower"));
 }
 
@@ -177,8 +180,9 @@ TEST_CASE("a new kernel counts in the total, and a missing one as the option say
   CHECK_THAT(outcome.out, Has("Warning: Missing after the change: 'old'"));
   CHECK_THAT(compare(before, renamed, {"--missing", "off"}).out, !Has("Warning"));
   CHECK(compare(before, renamed, {"--missing", "error"}).status == 1);
-  CHECK_THAT(compare(before, one_run({row("k", 10), row("fresh", 3)})).out,
-             Has("FAIL: The total is slower"));
+  const Outcome slower = compare(before, one_run({row("k", 10), row("fresh", 3)}));
+  CHECK(slower.status == 1);
+  CHECK_THAT(slower.out, Has("FAIL: The total is slower"));
 }
 
 TEST_CASE("a kernel that one side never timed is neither missing nor a slowdown") {

@@ -314,8 +314,9 @@ TEST_CASE("the command finds its plugins beside itself, also through a link") {
   fs::copy_file(overlay_command(), work / "moved/bin/kokkos-overlay",
                 fs::copy_options::overwrite_existing);
   fs::create_symlink(work / "moved/bin/kokkos-overlay", work / "link");
-  CHECK_THAT(work.run({"./link", "record", "true"}).err,
-             Has("moved/lib/libkp_sampler.so' is missing"));
+  const Outcome refused = work.run({"./link", "record", "true"});
+  CHECK(refused.status == 2);
+  CHECK_THAT(refused.err, Has("moved/lib/libkp_sampler.so' is missing"));
   work.save("moved/lib/libkp_sampler.so", read_file(plugin("sampler")));
   CHECK_THAT(work.run({"./link", "record", "env"}).out, Has("moved/lib/libkp_sampler.so\n"));
 }

@@ -176,6 +176,7 @@ TEST_CASE("when a host kernel that never ends blocks all picks, any rank says so
   };
   const ChainRun run =
       run_chain("sampler", {{"PMI_RANK", "3"}, {"SAMPLER_COVERAGE", "error"}}, program);
+  CHECK(run.status == 3);
   CHECK(occurrences(run.err, "could not be picked, because a host kernel is open: 'thrower'") == 1);
   CHECK_THAT(run.err, Has("A device launch cannot be picked") && !Has("BUDGET"));
 }
