@@ -1,0 +1,206 @@
+// Profiles that the first release wrote keep opening, with all their values. data/README.md lists
+// them. Later releases may add keys, columns and rows, so these tests look values up by name.
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "tests/support/catch.hpp"
+#include "tests/support/process.hpp"
+
+namespace ko_test {
+namespace {
+
+using nlohmann::json;
+using Words = std::vector<std::string>;
+
+std::string data(const std::string& name) { return in_source("tests/promises/data/" + name); }
+
+Outcome overlay(Words arguments) {
+  arguments.insert(arguments.begin(), in_build("bin/kokkos-overlay"));
+  return run_program(arguments, {{{"COLUMNS", "200"}}, data("")});
+}
+
+std::string report(const std::string& run, const std::string& format) {
+  return overlay({"report", run, "--format", format}).out;
+}
+
+json released(const std::string& run) { return json::parse(read_file(data(run + ".json"))); }
+
+/// The only element of `rows` that has the name and, if it has them, the regions of `wanted`.
+json row_like(const json& rows, const json& wanted) {
+  json found = json::array();
+  for (const json& row : rows) {
+    const bool same_regions = !wanted.contains("regions") || row.at("regions") == wanted["regions"];
+    if (row.at("name") == wanted.at("name") && same_regions) found.push_back(row);
+  }
+  INFO(wanted << " in " << rows);
+  REQUIRE(found.size() == 1);
+  return found[0];
+}
+
+/// Checks that `actual` holds all that `expected` does. Rows may come in any order.
+void check_holds(const json& actual, const json& expected) {
+  if (expected.is_object()) {
+    for (const auto& item : expected.items()) {
+      INFO("key " << item.key());
+      REQUIRE(actual.contains(item.key()));
+      check_holds(actual[item.key()], item.value());
+    }
+  } else if (expected.is_array() && !expected.empty() && expected[0].is_object()) {
+    for (const json& row : expected) {
+      INFO("row " << row.at("name"));
+      check_holds(row_like(actual, row), row);
+    }
+  } else if (expected.is_array()) {
+    REQUIRE(actual.size() == expected.size());
+    for (std::size_t i = 0; i < expected.size(); ++i) check_holds(actual[i], expected[i]);
+  } else if (expected.is_number_float() && actual.is_number()) {
+    CHECK(actual.get<double>() == Approx(expected.get<double>()).epsilon(1e-9));
+  } else {
+    CHECK(actual.dump() == expected.dump());
+  }
+}
+
+/// An object for each line. No cell of these files holds a comma, and each is JSON or empty.
+json parse_csv(const std::string& text) {
+  const auto cells_of = [](const std::string& line) {
+    Words cells;
+    std::istringstream stream(line + ",");
+    for (std::string cell; std::getline(stream, cell, ',');) cells.push_back(cell);
+    return cells;
+  };
+  std::istringstream lines(text);
+  std::string line;
+  std::getline(lines, line);
+  const Words columns = cells_of(line);
+  json rows = json::array();
+  while (std::getline(lines, line)) {
+    const Words cells = cells_of(line);
+    REQUIRE(cells.size() == columns.size());
+    json& row = rows.emplace_back();
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      row[columns[i]] = cells[i].empty() ? json() : json::parse(cells[i]);
+    }
+  }
+  return rows;
+}
+
+/// `region;region;kernel`
+std::string path_of(const json& row) {
+  std::string path;
+  for (const json& region : row.at("regions")) path += region.get<std::string>() + ";";
+  return path + row.at("name").get<std::string>();
+}
+
+void collect_kernels(const json& node, const std::string& path,
+                     std::map<std::string, json>& found) {
+  for (const json& child : node.value("children", json::array())) {
+    const std::string name = path + child.at("frame").at("name").get<std::string>();
+    if (child.at("frame").at("type") == "kernel") found[name] = child.at("metrics");
+    collect_kernels(child, name + ";", found);
+  }
+}
+
+#define EACH_RUN std::string(GENERATE("single", "killed", "budget", "merged"))
+
+TEST_CASE("a released profile keeps every key and value in the JSON report") {
+  const std::string run = EACH_RUN;
+  CAPTURE(run);
+  const json expected = released(run);
+  const json actual = json::parse(report(run + ".json", "json"));
+  check_holds(actual, expected);
+  CHECK(actual.at("kernels").size() == expected.at("kernels").size());
+}
+
+TEST_CASE("released ranks merge to what the release merged them to") {
+  check_holds(json::parse(report("ranks", "json")), released("merged"));
+  check_holds(parse_csv(report("ranks/p.json", "csv")), parse_csv(read_file(data("merged.csv"))));
+}
+
+TEST_CASE("every released CSV column keeps its value") {
+  const std::string run = EACH_RUN;
+  CAPTURE(run);
+  const json expected = parse_csv(read_file(data(run + ".csv")));
+  REQUIRE(expected.size() == released(run).at("kernels").size());
+  check_holds(parse_csv(report(run + ".json", "csv")), expected);
+}
+
+TEST_CASE("folded stacks and the Hatchet tree hold each kernel of a released profile") {
+  const std::string run = EACH_RUN;
+  std::map<std::string, double> folded;
+  std::istringstream lines(report(run + ".json", "folded"));
+  for (std::string line; std::getline(lines, line);) {
+    folded[line.substr(0, line.rfind(' '))] = std::stod(line.substr(line.rfind(' ')));
+  }
+  std::map<std::string, json> tree;
+  collect_kernels(json::parse(report(run + ".json", "hatchet")).at(0), "", tree);
+
+  const json profile = released(run);
+  CHECK(tree.size() == profile.at("kernels").size());
+  for (const json& row : profile.at("kernels")) {
+    const std::string path = path_of(row);
+    CAPTURE(run, path);
+    check_holds(tree.at(path), {{"launches", row.at("launches")}});
+    if (row.at("seconds").is_null()) {
+      CHECK(folded.count(path) == 0);
+      check_holds(tree.at(path), {{"untimed launches (inc)", row.at("launches")}});
+    } else {
+      CHECK(folded.at(path) == Approx(1e9 * row.at("seconds").get<double>()).margin(1));
+      check_holds(tree.at(path), {{"time", row.at("seconds")}});
+    }
+  }
+}
+
+TEST_CASE("the table and the page show the kernels, regions and gaps of a released profile") {
+  const std::string format = GENERATE("table", "html");
+  const auto shown = [&](const std::string& run) {
+    return format == "html" ? report(run, format) : overlay({"report", run, "--by", "region"}).out;
+  };
+  const std::string single = shown("single.json");
+  for (const char* part : {"solve", "axpy", "93.9 ms", "dot", "53.6 ms", "norm", "3.21 ms",
+                           ">576 us", "'pack'", "'unpack'"}) {
+    CHECK_THAT(single, Has(part));
+  }
+  CHECK_THAT(shown("merged.json"), Has("3 ranks") && Has("366 ms") && Has("+44%"));
+  CHECK_THAT(shown("killed.json"), Has("incomplete") && Has("138 ms"));
+  CHECK_THAT(shown("budget.json"), Has("axpby") && Has("427 us"));
+}
+
+TEST_CASE("diff finds the slowdown between two released profiles") {
+  const Outcome outcome =
+      overlay({"diff", "single.json", "slower.json", "--fail-above", "5%", "--format", "json"});
+  CHECK(outcome.status == 1);
+  check_holds(json::parse(outcome.out), json::parse(R"({
+    "format": "kokkos-overlay-diff", "version": 1, "passed": false, "fail_above": 0.05,
+    "runs_before": 1, "runs_after": 1, "noise_known": false,
+    "total": {"verdict": "slower", "gated": true, "failed": true, "change": 0.9613419138701,
+              "change_low": 0.9465591155859, "change_high": 0.9800543278572,
+              "before": {"launches": 405.0, "seconds": 0.1593023561983},
+              "after": {"launches": 405.0, "seconds": 0.3124463881901}},
+    "kernels": [
+      {"name": "axpy", "verdict": "slower", "failed": true, "change": 1.082387055645,
+       "change_low": 1.069549929625, "change_high": 1.097420696413,
+       "before": {"launches": 200.0, "seconds_per_launch": 0.0004697135502893}},
+      {"name": "norm", "gated": true, "failed": false, "change": 0.003805461021813},
+      {"name": "pack", "verdict": "cannot tell", "failed": false, "change": null},
+      {"name": "unpack", "verdict": "cannot tell", "before": {"launches": 2.0, "seconds": null}}
+    ]})"));
+
+  const Outcome table = overlay({"diff", "single.json", "slower.json", "--fail-above", "5%"});
+  CHECK(table.status == 1);
+  CHECK_THAT(table.out, Has("axpy") && Has("+108%"));
+  CHECK(overlay({"diff", "slower.json", "single.json", "--fail-above", "5%"}).status == 0);
+}
+
+TEST_CASE("diff takes a released merged profile for its ranks, and refuses a killed run") {
+  const Outcome same = overlay({"diff", "ranks", "merged.json", "--format", "json"});
+  CHECK(json::parse(same.out).at("total").at("change").get<double>() == Approx(0).margin(1e-9));
+
+  const Outcome killed = overlay({"diff", "killed.json", "single.json"});
+  CHECK(killed.status == 2);
+  CHECK_THAT(killed.err, Has("killed.json") && Has("incomplete"));
+}
+
+}  // namespace
+}  // namespace ko_test
