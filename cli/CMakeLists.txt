@@ -40,8 +40,8 @@ add_executable(kokkos-overlay
   report/table.cpp
   run/load.cpp
   run/merger.cpp
-  run/run.cpp
-  run/tally.cpp)
+  run/run.cpp)
+ko_layer(kokkos-overlay PRIVATE cli)
 target_include_directories(kokkos-overlay PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(kokkos-overlay PRIVATE
   ko_profile_reader CLI11::CLI11 nlohmann_json::nlohmann_json)

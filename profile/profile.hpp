@@ -1,11 +1,17 @@
-// The profile: what the sampler writes and the command reads. docs/profile-format.md describes it.
+// The schema of a profile, which docs/profile-format.md describes.
+//
+// Each struct lists its columns once, in `columns`, as `visit(key, member, need, merge rule)`, and
+// `for_each_table` lists the tables. The writer, the reader, merging and CSV follow these lists.
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "profile/columns.hpp"
 
 namespace kokkos_overlays::profile {
 
@@ -14,99 +20,390 @@ inline constexpr std::uint64_t format_version = 1;
 /// The name of the row, or of the region, that holds what did not fit under MAX_ROWS.
 inline constexpr std::string_view other_name = "(other)";
 
-/// One kernel, on one back end, within one path of regions.
-struct Row {
-  std::string name;
-  std::string kind;
-  std::string backend;
-  std::vector<std::string> regions;  ///< Outermost first.
-  std::uint64_t launches = 0;
-  std::uint64_t samples = 0;           ///< Those that the estimate uses.
-  std::uint64_t unused_samples = 0;    ///< Picked, but disturbed or not fenced.
-  std::optional<double> seconds;       ///< Empty without a sample.
-  std::optional<double> seconds_low;   ///< Empty with too few samples.
-  std::optional<double> seconds_high;  ///< Empty with too few samples.
-  std::optional<double> fastest_seconds;
-  std::optional<double> slowest_seconds;
-  bool partial = false;        ///< `seconds` leaves out launches that no sample stands for.
-  bool latency_bound = false;  ///< So short that the fence's latency is much of each sample.
+/// The names of nested regions, outermost first.
+using Path = std::vector<std::string>;
 
-  // Only where several ranks were merged.
-  std::optional<std::uint64_t> untimed_launches;  ///< At most so many are left out of `seconds`.
+/// How a row's time is spread over the ranks. Only a merged profile has it.
+struct RankSpread {
   std::optional<double> rank_min_seconds;
   std::optional<double> rank_max_seconds;
   std::optional<std::uint64_t> slowest_rank;
+
+  template <class Visit>
+  static void columns(Visit&& visit) {
+    visit("rank_min_seconds", &RankSpread::rank_min_seconds, Need::if_set, merge::by_rank);
+    visit("rank_max_seconds", &RankSpread::rank_max_seconds, Need::if_set, merge::by_rank);
+    visit("slowest_rank", &RankSpread::slowest_rank, Need::if_set, merge::by_rank);
+  }
 };
 
-struct Profile {
-  bool complete = true;  ///< False in a flush, and after a failing exit.
+/// A time that is estimated from samples.
+struct Timed : RankSpread {
+  std::uint64_t samples = 0;           ///< The number of calls whose times the estimate uses.
+  std::optional<double> seconds;       ///< It is empty if there is no sample.
+  std::optional<double> seconds_low;   ///< It is empty if there are too few samples.
+  std::optional<double> seconds_high;  ///< It is empty if there are too few samples.
+
+  template <class Visit>
+  static void time_columns(Visit&& visit, Need bounds) {
+    visit("seconds", &Timed::seconds, Need::required, merge::tallied);
+    visit("seconds_low", &Timed::seconds_low, bounds, merge::tallied);
+    visit("seconds_high", &Timed::seconds_high, bounds, merge::tallied);
+  }
+};
+
+/// One kernel, on one back end, within one path of regions.
+struct Row : Timed {
+  std::string name;
+  std::string kind;
+  std::string backend;
+  Path regions;
+  std::uint64_t launches = 0;
+  std::uint64_t unused_samples = 0;  ///< These picks were disturbed or could not be fenced.
+  std::optional<double> fastest_seconds;
+  std::optional<double> slowest_seconds;
+  bool partial = false;        ///< `seconds` leaves out launches that no sample stands for.
+  bool latency_bound = false;  ///< The fence's latency is much of each sample.
+  /// The time on the host during which this kernel was the innermost span.
+  std::optional<double> self_seconds;
+  bool holds_kernels = false;
+  double nested_seconds = 0;  ///< The part of `seconds` spent in kernels launched within this one.
+  bool folded = false;        ///< The name stands for many that differ in their digits.
+  /// In a merged profile, the number of launches that a partial row leaves out of `seconds`.
+  std::optional<std::uint64_t> untimed_launches;
+
+  template <class Visit>
+  static void columns(Visit&& visit) {
+    visit("name", &Row::name, Need::required, merge::key);
+    visit("kind", &Row::kind, Need::required, merge::key);
+    visit("backend", &Row::backend, Need::required, merge::key);
+    visit("regions", &Row::regions, Need::required, merge::key);
+    visit("launches", &Row::launches, Need::required, merge::tallied);
+    visit("samples", &Row::samples, Need::required, merge::tallied);
+    time_columns(visit, Need::required);
+    visit("fastest_seconds", &Row::fastest_seconds, Need::optional, merge::tallied);
+    visit("slowest_seconds", &Row::slowest_seconds, Need::optional, merge::tallied);
+    visit("unused_samples", &Row::unused_samples, Need::optional, merge::tallied);
+    visit("partial", &Row::partial, Need::optional, merge::tallied);
+    visit("latency_bound", &Row::latency_bound, Need::optional, merge::tallied);
+    visit("self_seconds", &Row::self_seconds, Need::if_set, merge::sum);
+    visit("holds_kernels", &Row::holds_kernels, Need::optional, merge::any);
+    visit("nested_seconds", &Row::nested_seconds, Need::optional, merge::tallied);
+    visit("folded", &Row::folded, Need::optional, merge::any);
+    visit("untimed_launches", &Row::untimed_launches, Need::if_set, merge::tallied);
+    RankSpread::columns(visit);
+  }
+};
+
+/// The calls of a span on the host: a region, a section, a fence or a copy.
+struct Span : Timed {
+  std::uint64_t calls = 0;
+  /// In a merged profile, the calls on ranks that timed none. `seconds` leaves them out.
+  std::optional<std::uint64_t> untimed_calls;
+
+  template <class Visit>
+  static void merged_columns(Visit&& visit) {
+    visit("untimed_calls", &Span::untimed_calls, Need::if_set, merge::tallied);
+    RankSpread::columns(visit);
+  }
+};
+
+struct Region : Span {
+  Path path;  ///< It ends with the region's own name.
+  /// The part of `seconds` outside the child regions, kernels, fences and copies.
+  std::optional<double> host_seconds;
+  bool folded = false;
+
+  template <class Visit>
+  static void columns(Visit&& visit) {
+    visit("path", &Region::path, Need::required, merge::key);
+    visit("calls", &Region::calls, Need::required, merge::tallied);
+    visit("samples", &Region::samples, Need::optional, merge::tallied);
+    time_columns(visit, Need::optional);
+    visit("host_seconds", &Region::host_seconds, Need::required, merge::sum);
+    visit("folded", &Region::folded, Need::optional, merge::any);
+    merged_columns(visit);
+  }
+};
+
+struct Section : Span {
+  std::string name;
+
+  template <class Visit>
+  static void columns(Visit&& visit) {
+    visit("name", &Section::name, Need::required, merge::key);
+    visit("calls", &Section::calls, Need::required, merge::tallied);
+    time_columns(visit, Need::optional);
+    merged_columns(visit);
+  }
+};
+
+/// A fence of the program. A fence inside a copy belongs to the copy, and has no row.
+struct Fence : Span {
+  std::string name;
+  std::string backend;
+  Path regions;
+  bool folded = false;
+
+  template <class Visit>
+  static void columns(Visit&& visit) {
+    visit("name", &Fence::name, Need::required, merge::key);
+    visit("backend", &Fence::backend, Need::required, merge::key);
+    visit("regions", &Fence::regions, Need::required, merge::key);
+    visit("calls", &Fence::calls, Need::required, merge::tallied);
+    visit("samples", &Fence::samples, Need::optional, merge::tallied);
+    time_columns(visit, Need::optional);
+    visit("folded", &Fence::folded, Need::optional, merge::any);
+    merged_columns(visit);
+  }
+};
+
+struct Copy : Span {
+  std::string from;
+  std::string to;
+  std::string label;  ///< The label of the destination.
+  Path regions;
+  std::uint64_t bytes = 0;
+  std::optional<double> self_seconds;  ///< `seconds` less the kernels launched in the copy.
+  bool folded = false;
+
+  template <class Visit>
+  static void columns(Visit&& visit) {
+    visit("from", &Copy::from, Need::required, merge::key);
+    visit("to", &Copy::to, Need::required, merge::key);
+    visit("label", &Copy::label, Need::required, merge::key);
+    visit("regions", &Copy::regions, Need::required, merge::key);
+    visit("calls", &Copy::calls, Need::required, merge::tallied);
+    visit("bytes", &Copy::bytes, Need::required, merge::sum);
+    visit("samples", &Copy::samples, Need::optional, merge::tallied);
+    time_columns(visit, Need::optional);
+    visit("self_seconds", &Copy::self_seconds, Need::if_set, merge::sum);
+    visit("folded", &Copy::folded, Need::optional, merge::any);
+    merged_columns(visit);
+  }
+};
+
+/// The host's wait for the device in the sampler's own fences, within one path of regions.
+struct SampleWait {
+  Path regions;
+  std::uint64_t calls = 0;
+  double seconds = 0;
+
+  template <class Visit>
+  static void columns(Visit&& visit) {
+    visit("regions", &SampleWait::regions, Need::optional, merge::key);
+    visit("calls", &SampleWait::calls, Need::optional, merge::sum);
+    visit("seconds", &SampleWait::seconds, Need::optional, merge::sum);
+  }
+};
+
+struct LabelBytes {
+  std::string label;
+  std::uint64_t bytes = 0;
+
+  template <class Visit>
+  static void columns(Visit&& visit) {
+    visit("label", &LabelBytes::label, Need::required, merge::key);
+    visit("bytes", &LabelBytes::bytes, Need::required, merge::sum);
+  }
+};
+
+/// The peak of one memory space.
+struct Memory {
+  std::string space;
+  std::uint64_t peak_bytes = 0;
+  Path peak_regions;
+  std::vector<LabelBytes> at_peak;  ///< The largest labels, then `(other)`. They sum to the peak.
+  /// In a merged profile, the rank with the highest peak, which this row describes.
+  std::optional<std::uint64_t> peak_rank;
+
+  template <class Visit>
+  static void columns(Visit&& visit) {
+    visit("space", &Memory::space, Need::required, merge::key);
+    visit("peak_bytes", &Memory::peak_bytes, Need::required, merge::by_rank);
+    visit("peak_regions", &Memory::peak_regions, Need::required, merge::by_rank);
+    visit("at_peak", &Memory::at_peak, Need::required, merge::by_rank);
+    visit("peak_rank", &Memory::peak_rank, Need::if_set, merge::by_rank);
+  }
+};
+
+/// All allocations of one label in one memory space.
+struct Allocation {
+  std::string space;
+  std::string label;
+  std::uint64_t allocations = 0;
+  std::uint64_t bytes = 0;
+  bool folded = false;
+
+  template <class Visit>
+  static void columns(Visit&& visit) {
+    visit("space", &Allocation::space, Need::optional, merge::key);
+    visit("label", &Allocation::label, Need::optional, merge::key);
+    visit("allocations", &Allocation::allocations, Need::optional, merge::sum);
+    visit("bytes", &Allocation::bytes, Need::optional, merge::sum);
+    visit("folded", &Allocation::folded, Need::optional, merge::any);
+  }
+};
+
+/// A span that was still open when the profile was written.
+struct OpenSpan {
+  std::uint64_t thread = 0;  ///< Thread 0 initialized Kokkos.
+  std::string kind;          ///< One of `region`, `kernel`, `fence` and `copy`.
+  std::string name;
+  std::string backend;
+  Path regions;                       ///< The regions around the span.
+  std::optional<double> seconds;      ///< The span has been open for at least this long.
+  std::optional<std::uint64_t> rank;  ///< Only a merged profile has it.
+
+  template <class Visit>
+  static void columns(Visit&& visit) {
+    visit("thread", &OpenSpan::thread, Need::optional, merge::key);
+    visit("kind", &OpenSpan::kind, Need::optional, merge::key);
+    visit("name", &OpenSpan::name, Need::optional, merge::key);
+    visit("backend", &OpenSpan::backend, Need::optional, merge::key);
+    visit("regions", &OpenSpan::regions, Need::optional, merge::key);
+    visit("seconds", &OpenSpan::seconds, Need::optional, merge::max);
+    visit("rank", &OpenSpan::rank, Need::if_set, merge::key);
+  }
+};
+
+/// The spread over ranks of one kernel's time in all regions. It does not follow from the spreads
+/// of the kernel's rows, whose extremes may be on different ranks, so a merged profile stores it.
+struct KernelSpread : RankSpread {
+  std::string name;
+  std::string kind;
+  std::string backend;
+
+  template <class Visit>
+  static void columns(Visit&& visit) {
+    visit("name", &KernelSpread::name, Need::required, merge::key);
+    visit("kind", &KernelSpread::kind, Need::required, merge::key);
+    visit("backend", &KernelSpread::backend, Need::required, merge::key);
+    RankSpread::columns(visit);
+  }
+};
+
+/// The same for the time of all kernels within a region, in a profile that has only kernels.
+struct PathSpread : RankSpread {
+  Path path;
+
+  template <class Visit>
+  static void columns(Visit&& visit) {
+    visit("path", &PathSpread::path, Need::required, merge::key);
+    RankSpread::columns(visit);
+  }
+};
+
+/// The wall time of the thread that initialized Kokkos, divided by the innermost open span.
+struct Breakdown {
+  double kernels = 0;
+  double fences = 0;
+  double copies = 0;
+  double host = 0;
+
+  template <class Visit>
+  static void columns(Visit&& visit) {
+    visit("kernels", &Breakdown::kernels, Need::required, merge::sum);
+    visit("fences", &Breakdown::fences, Need::required, merge::sum);
+    visit("copies", &Breakdown::copies, Need::required, merge::sum);
+    visit("host", &Breakdown::host, Need::required, merge::sum);
+  }
+};
+
+/// The top level of a profile, apart from `format`, `version` and the tables.
+struct Header {
+  bool complete = true;  ///< It is false in a flush, and after a failing exit.
   std::uint64_t rank = 0;
-  std::optional<std::uint64_t> ranks = 1;  ///< Empty where the launcher does not tell.
-  bool fenced = true;                      ///< False: device kernels' times are launch times.
-  bool filtered = false;                   ///< Something before the sampler dropped launches.
+  std::optional<std::uint64_t> ranks = 1;  ///< It is empty if the launcher does not tell.
+  bool fenced = true;     ///< If it is false, the times of device kernels are launch times.
+  bool filtered = false;  ///< Something before the sampler dropped launches.
   std::vector<std::string> command;
   std::string host;
   std::string mode;
-  std::optional<std::uint64_t> rate;  ///< Empty in mode `budget`.
-  std::optional<double> chance;       ///< Of a pick; only in mode `random`.
-  std::optional<double> budget;       ///< A fraction of the run; only in mode `budget`.
+  std::optional<std::uint64_t> rate;  ///< It is empty in mode `budget`.
+  std::optional<double> chance;       ///< The probability of a pick, in mode `random`.
+  std::optional<double> budget;       ///< A fraction of the run, in mode `budget`.
   double wall_seconds = 0;
-  double cost_seconds = 0;  ///< What samples and flushes added to the run.
+  double cost_seconds = 0;  ///< The time that samples and flushes added to the run.
   std::uint64_t launches = 0;
   std::uint64_t samples = 0;
-  std::vector<Row> kernels;
 
-  // Only where several ranks were merged; `rank` is then the lowest of them.
+  /// It sums to `wall_seconds`. A profile without it covers only kernels.
+  std::optional<Breakdown> breakdown;
+  /// The host code of the initializing thread outside any region.
+  std::optional<double> host_seconds;
+  std::uint64_t threads = 1;  ///< The number of threads that had spans. Tables sum over them.
+  bool watched = false;       ///< The watch thread ran, so no long span on the host was missed.
+  std::map<std::string, std::string> metadata;
+
+  // Only a merged profile has the rest. Its `breakdown` is that of the rank that ran longest.
   std::optional<std::vector<std::uint64_t>> merged_ranks;
-  std::optional<std::vector<double>> rank_seconds;  ///< The kernel time of each of them.
+  std::optional<std::vector<double>> rank_seconds;  ///< The kernel time of each merged rank.
+  std::optional<std::vector<std::uint64_t>> incomplete_ranks;
+  std::optional<bool> commands_differ;
+  std::optional<double> summed_wall_seconds;
+  std::optional<Breakdown> summed_breakdown;
+
+  template <class Visit>
+  static void columns(Visit&& visit) {
+    visit("complete", &Header::complete, Need::required, merge::all);
+    visit("rank", &Header::rank, Need::required, merge::min);
+    visit("ranks", &Header::ranks, Need::required, merge::first);
+    visit("fenced", &Header::fenced, Need::required, merge::all);
+    visit("wall_seconds", &Header::wall_seconds, Need::required, merge::max);
+    visit("launches", &Header::launches, Need::required, merge::sum);
+    visit("samples", &Header::samples, Need::required, merge::sum);
+    visit("filtered", &Header::filtered, Need::optional, merge::any);
+    visit("command", &Header::command, Need::optional, merge::first);
+    visit("host", &Header::host, Need::optional, merge::same);
+    visit("mode", &Header::mode, Need::optional, merge::same);
+    visit("rate", &Header::rate, Need::optional, merge::same);
+    visit("chance", &Header::chance, Need::optional, merge::same);
+    visit("budget", &Header::budget, Need::optional, merge::same);
+    visit("cost_seconds", &Header::cost_seconds, Need::optional, merge::max);
+    visit("breakdown", &Header::breakdown, Need::if_set, merge::by_rank);
+    visit("host_seconds", &Header::host_seconds, Need::if_set, merge::sum);
+    visit("threads", &Header::threads, Need::optional, merge::max);
+    visit("watched", &Header::watched, Need::optional, merge::all);
+    visit("metadata", &Header::metadata, Need::optional, merge::same);
+    visit("merged_ranks", &Header::merged_ranks, Need::if_set, merge::by_rank);
+    visit("rank_seconds", &Header::rank_seconds, Need::if_set, merge::by_rank);
+    visit("incomplete_ranks", &Header::incomplete_ranks, Need::if_set, merge::by_rank);
+    visit("commands_differ", &Header::commands_differ, Need::if_set, merge::any);
+    visit("summed_wall_seconds", &Header::summed_wall_seconds, Need::if_set, merge::by_rank);
+    visit("summed_breakdown", &Header::summed_breakdown, Need::if_set, merge::by_rank);
+  }
 };
 
-/// A key that every profile has, one that a reader may miss, or one written only where it is set.
-enum class Key { required, optional, merged };
+struct Profile : Header {
+  std::vector<Row> kernels;
+  std::vector<Region> regions;
+  std::vector<Section> sections;
+  std::vector<Fence> fences;
+  std::vector<Copy> copies;
+  std::vector<SampleWait> sample_waits;
+  std::vector<Memory> memory;
+  std::vector<Allocation> allocations;
+  std::vector<OpenSpan> open;
+  std::vector<KernelSpread> kernel_spreads;
+  std::vector<PathSpread> path_spreads;
+};
 
-/// Calls `visit(key, member, need)` for each key of a row: the one list for writer and reader.
-template <class RowType, class Visit>
-void for_each_row_key(RowType& row, Visit&& visit) {
-  visit("name", row.name, Key::required);
-  visit("kind", row.kind, Key::required);
-  visit("backend", row.backend, Key::required);
-  visit("regions", row.regions, Key::required);
-  visit("launches", row.launches, Key::required);
-  visit("samples", row.samples, Key::required);
-  visit("seconds", row.seconds, Key::required);
-  visit("seconds_low", row.seconds_low, Key::required);
-  visit("seconds_high", row.seconds_high, Key::required);
-  visit("fastest_seconds", row.fastest_seconds, Key::optional);
-  visit("slowest_seconds", row.slowest_seconds, Key::optional);
-  visit("unused_samples", row.unused_samples, Key::optional);
-  visit("partial", row.partial, Key::optional);
-  visit("latency_bound", row.latency_bound, Key::optional);
-  visit("untimed_launches", row.untimed_launches, Key::merged);
-  visit("rank_min_seconds", row.rank_min_seconds, Key::merged);
-  visit("rank_max_seconds", row.rank_max_seconds, Key::merged);
-  visit("slowest_rank", row.slowest_rank, Key::merged);
-}
-
-/// The same for the top level, apart from `format`, `version` and `kernels`.
-template <class ProfileType, class Visit>
-void for_each_header_key(ProfileType& profile, Visit&& visit) {
-  visit("complete", profile.complete, Key::required);
-  visit("rank", profile.rank, Key::required);
-  visit("ranks", profile.ranks, Key::required);
-  visit("fenced", profile.fenced, Key::required);
-  visit("wall_seconds", profile.wall_seconds, Key::required);
-  visit("launches", profile.launches, Key::required);
-  visit("samples", profile.samples, Key::required);
-  visit("filtered", profile.filtered, Key::optional);
-  visit("command", profile.command, Key::optional);
-  visit("host", profile.host, Key::optional);
-  visit("mode", profile.mode, Key::optional);
-  visit("rate", profile.rate, Key::optional);
-  visit("chance", profile.chance, Key::optional);
-  visit("budget", profile.budget, Key::optional);
-  visit("cost_seconds", profile.cost_seconds, Key::optional);
-  visit("merged_ranks", profile.merged_ranks, Key::merged);
-  visit("rank_seconds", profile.rank_seconds, Key::merged);
+/// Calls `visit(key, member, need)` for each table. An optional table is written, even if it is
+/// empty, in every profile that has a breakdown. Each table has its own type of row.
+template <class Visit>
+void for_each_table(Visit&& visit) {
+  visit("kernels", &Profile::kernels, Need::required);
+  visit("regions", &Profile::regions, Need::optional);
+  visit("sections", &Profile::sections, Need::optional);
+  visit("fences", &Profile::fences, Need::optional);
+  visit("copies", &Profile::copies, Need::optional);
+  visit("sample_waits", &Profile::sample_waits, Need::optional);
+  visit("memory", &Profile::memory, Need::optional);
+  visit("allocations", &Profile::allocations, Need::optional);
+  visit("open", &Profile::open, Need::optional);
+  visit("kernel_spreads", &Profile::kernel_spreads, Need::if_set);
+  visit("path_spreads", &Profile::path_spreads, Need::if_set);
 }
 
 }  // namespace kokkos_overlays::profile

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <nlohmann/json.hpp>
 #include <utility>
@@ -50,9 +51,24 @@ const char* take(json& value, std::string& member) {
   return nullptr;
 }
 
+const char* take(json& value, std::map<std::string, std::string>& member) {
+  const char* need = "an object of strings";
+  if (!value.is_object()) return need;
+  for (auto& [key, entry] : value.get_ref<json::object_t&>()) {
+    if (take(entry, member[key]) != nullptr) return need;
+  }
+  return nullptr;
+}
+
+/// Reads a struct of the schema that is the value of a column, such as the breakdown.
+template <class Object>
+const char* take(json& value, Object& member);
+
 template <class T>
 const char* take(json& value, std::vector<T>& member) {
-  const char* need = std::is_arithmetic_v<T> ? "a list of numbers" : "a list of strings";
+  const char* need = std::is_arithmetic_v<T>          ? "a list of numbers"
+                     : std::is_same_v<T, std::string> ? "a list of strings"
+                                                      : "a list of objects with all their keys";
   if (!value.is_array()) return need;
   member.resize(value.size());
   for (std::size_t i = 0; i < member.size(); ++i) {
@@ -67,20 +83,7 @@ const char* take(json& value, std::optional<T>& member) {
   return value.is_null() ? nullptr : take(value, member.emplace());
 }
 
-template <class Visit>
-void for_each_key(Row& row, Visit&& visit) {
-  for_each_row_key(row, visit);
-}
-
-template <class Visit>
-void for_each_key(Profile& profile, Visit&& visit) {
-  for_each_header_key(profile, visit);
-}
-
-std::string contradiction_in(const Row& row) {
-  if (row.regions.size() > most_regions) {
-    return "its regions are nested more than " + std::to_string(most_regions) + " deep";
-  }
+std::string contradiction_in_time(const Timed& row) {
   if (!row.seconds) return row.seconds_low || row.seconds_high ? "it has bounds but no time" : "";
   const double rounding = *row.seconds * 1e-9;
   const bool inside = row.seconds_low.value_or(0) <= *row.seconds + rounding &&
@@ -88,7 +91,23 @@ std::string contradiction_in(const Row& row) {
   return inside ? "" : "\"seconds\" is not between \"seconds_low\" and \"seconds_high\"";
 }
 
-std::string contradiction_in(const Profile& profile) {
+template <class RowType>
+std::string contradiction_in(const RowType& row) {
+  bool too_deep = false;
+  RowType::columns([&](const char*, auto member, Need, auto) {
+    if constexpr (std::is_same_v<decltype(member), Path RowType::*>) {
+      too_deep = too_deep || (row.*member).size() > most_regions;
+    }
+  });
+  if (too_deep) return "its regions are nested more than " + std::to_string(most_regions) + " deep";
+  if constexpr (std::is_same_v<RowType, Region>) {
+    if (row.path.empty()) return "\"path\" is empty";
+  }
+  if constexpr (std::is_base_of_v<Timed, RowType>) return contradiction_in_time(row);
+  return "";
+}
+
+std::string contradiction_in(const Header& profile) {
   const std::vector<std::uint64_t> ranks = profile.merged_ranks.value_or(std::vector{profile.rank});
   if (ranks.empty() ||
       std::adjacent_find(ranks.begin(), ranks.end(), std::greater_equal<>()) != ranks.end()) {
@@ -105,104 +124,131 @@ std::string contradiction_in(const Profile& profile) {
   return "";
 }
 
-/// Fills a Row or a Profile from the members of a JSON object, and keeps the first fault.
+/// Fills a struct of the schema from the members of a JSON object, and keeps the first fault.
 template <class Object>
 class Filler {
  public:
+  explicit Filler(Object& object) : object_(&object) {}
+
+  static bool knows(std::string_view key) {
+    bool known = false;
+    Object::columns([&](std::string_view name, auto, Need, auto) { known = known || name == key; });
+    return known;
+  }
+
   void set(std::string_view key, json& value) {
     std::uint64_t bit = 1;
-    for_each_key(object_, [&](std::string_view name, auto& member, Key) {
+    Object::columns([&](std::string_view name, auto member, Need, auto) {
       if (name == key) {
         if ((seen_ & bit) != 0) blame(name, "appears twice");
         seen_ |= bit;
-        if (const char* need = take(value, member)) blame(name, std::string("must be ") + need);
+        if (const char* need = take(value, object_->*member)) blame(name, "must be ", need);
       }
       bit <<= 1U;
     });
   }
 
-  /// Call after the last member. Empty when the object is sound.
+  /// Call this after the last member. The result is empty if the object is sound.
   std::string fault() {
     std::uint64_t bit = 1;
-    for_each_key(object_, [&](std::string_view name, const auto&, Key need) {
-      if (need == Key::required && (seen_ & bit) == 0) blame(name, "is missing");
+    Object::columns([&](std::string_view name, auto, Need need, auto) {
+      if (need == Need::required && (seen_ & bit) == 0) blame(name, "is missing");
       bit <<= 1U;
     });
-    return fault_.empty() ? contradiction_in(object_) : fault_;
+    return fault_.empty() ? contradiction_in(*object_) : fault_;
   }
-
-  Object& object() { return object_; }
 
  private:
-  void blame(std::string_view key, const std::string& what) {
-    if (fault_.empty()) fault_.append("\"").append(key).append("\" ").append(what);
+  void blame(std::string_view key, const char* what, const char* more = "") {
+    if (fault_.empty()) fault_.append("\"").append(key).append("\" ").append(what).append(more);
   }
 
-  Object object_;
+  Object* object_;
   std::uint64_t seen_ = 0;
   std::string fault_;
 };
 
-/// Builds the profile from the parser's events: a document tree would take several times the time
-/// and memory. A fault waits for the end, because a foreign or newer file must be called that
-/// whatever the order of its keys.
+template <class Object>
+const char* take(json& value, Object& member) {
+  static const std::string need = [] {
+    std::vector<std::string> keys;
+    Object::columns([&](const char* key, auto, Need, auto) { keys.emplace_back(key); });
+    return "an object with valid values for " + support::join(keys, ", ");
+  }();
+  if (!value.is_object()) return need.c_str();
+  Filler<Object> filler(member);
+  for (auto& [key, entry] : value.get_ref<json::object_t&>()) filler.set(key, entry);
+  return filler.fault().empty() ? nullptr : need.c_str();
+}
+
+/// Receives the rows of one table, whatever their type.
+class TableFiller {
+ public:
+  virtual ~TableFiller() = default;
+  virtual void begin_row() = 0;
+  virtual bool knows(std::string_view key) const = 0;
+  virtual void set(std::string_view key, json& value) = 0;
+  /// Returns the row's fault, or nothing.
+  virtual std::string end_row() = 0;
+};
+
+template <class RowType>
+class TableFillerFor final : public TableFiller {
+ public:
+  explicit TableFillerFor(std::vector<RowType>& rows) : rows_(rows) {}
+  void begin_row() override { filler_.emplace(rows_.emplace_back()); }
+  bool knows(std::string_view key) const override { return Filler<RowType>::knows(key); }
+  void set(std::string_view key, json& value) override { filler_->set(key, value); }
+  std::string end_row() override { return filler_->fault(); }
+
+ private:
+  std::vector<RowType>& rows_;
+  std::optional<Filler<RowType>> filler_;
+};
+
+/// Builds the profile from the parser's events, because a document tree of the whole file would
+/// take several times the time and memory. Faults are reported at the end, so that a foreign or
+/// newer file is called that whatever the order of its keys.
 class Builder {  // NOLINT(bugprone-exception-escape): json's own members
  public:
   explicit Builder(std::string_view text) : text_(text) {}
 
-  bool null() { return scalar(nullptr); }
-  bool boolean(bool value) { return scalar(value); }
-  bool number_integer(std::int64_t value) { return scalar(value); }
-  bool number_unsigned(std::uint64_t value) { return scalar(value); }
-  bool number_float(double value, const std::string& /*text*/) { return scalar(value); }
-  bool string(std::string& value) { return scalar(value); }
+  bool null() { return add(nullptr); }
+  bool boolean(bool value) { return add(value); }
+  bool number_integer(std::int64_t value) { return add(value); }
+  bool number_unsigned(std::uint64_t value) { return add(value); }
+  bool number_float(double value, const std::string& /*text*/) { return add(value); }
+  bool string(std::string& value) { return add(value); }
   static bool binary(json::binary_t& /*value*/) { return false; }
 
   bool key(std::string& name) {
-    if (depth_ == member_depth()) key_ = name;
+    (depth_ == member_depth() ? key_ : inner_key_) = name;
     return true;
   }
 
   bool start_object(std::size_t /*size*/) {
-    if (place_ == Place::kernels && depth_ == kernels_depth) {
-      row_ = {};
-      place_ = Place::row;
+    if (table_ && depth_ == table_depth) {
+      table_->begin_row();
+      row_name_.clear();
     } else if (depth_ > 0) {
-      scalar(json::object());
+      add(json::object());
     }
     return descend();
   }
 
   bool start_array(std::size_t /*size*/) {
-    if (place_ == Place::header && depth_ == header_depth && key_ == "kernels") {
-      ++kernel_lists_;
-      place_ = Place::kernels;
-    } else if (place_ != Place::kernels && depth_ == member_depth()) {
-      list_ = json::array();
-    } else {
-      scalar(json::array());
-    }
+    if (depth_ != header_depth || !begin_table()) add(json::array());
     return descend();
   }
 
   bool end_object() {
-    if (place_ == Place::row && depth_ == row_depth) {
-      blame_row(row_.fault());
-      if (row_fault_.empty()) header_.object().kernels.push_back(std::move(row_.object()));
-      place_ = Place::kernels;
-    }
-    --depth_;
-    return true;
+    if (table_ && depth_ == row_depth) end_row(table_->end_row());
+    return ascend();
   }
 
   bool end_array() {
-    --depth_;
-    if (place_ == Place::kernels && depth_ == header_depth) {
-      place_ = Place::header;
-    } else if (depth_ == member_depth() && list_.is_array()) {
-      scalar(std::exchange(list_, nullptr));
-    }
-    return true;
+    if (depth_ == table_depth) table_.reset();
+    return ascend();
   }
 
   [[noreturn]] bool parse_error(std::size_t position, const std::string& /*token*/,
@@ -218,19 +264,23 @@ class Builder {  // NOLINT(bugprone-exception-escape): json's own members
   Profile finish() {
     check_identity();
     std::string fault = header_.fault();
-    if (fault.empty() && kernel_lists_ != 1) fault = "it needs one list \"kernels\"";
+    for_each_table([&](const std::string& key, auto, Need need) {
+      const std::size_t lists = lists_[key];
+      const bool sound =
+          lists == mentions_[key] && lists <= 1 && (lists == 1 || need != Need::required);
+      if (fault.empty() && !sound) fault = "it needs one list \"" + key + "\"";
+    });
     if (fault.empty()) fault = row_fault_;
     if (!fault.empty()) throw BadProfile(fault);
-    return std::move(header_.object());
+    return std::move(profile_);
   }
 
  private:
-  enum class Place { header, kernels, row };
   static constexpr std::size_t header_depth = 1;
-  static constexpr std::size_t kernels_depth = 2;
+  static constexpr std::size_t table_depth = 2;
   static constexpr std::size_t row_depth = 3;
 
-  std::size_t member_depth() const { return place_ == Place::header ? header_depth : row_depth; }
+  std::size_t member_depth() const { return table_ ? row_depth : header_depth; }
 
   bool descend() {
     if (++depth_ <= most_nesting) return true;
@@ -238,35 +288,75 @@ class Builder {  // NOLINT(bugprone-exception-escape): json's own members
                      " levels");
   }
 
-  bool scalar(json value) {
-    if (place_ == Place::kernels) {
-      blame_row("it is not an object");
-    } else if (depth_ == member_depth()) {
+  bool ascend() {
+    --depth_;
+    if (open_values_.empty()) return true;
+    open_values_.pop_back();
+    if (open_values_.empty()) set_member(value_);
+    return true;
+  }
+
+  /// Returns false if the current key names no table.
+  bool begin_table() {
+    for_each_table([&](const char* key, auto table, Need) {
+      if (key_ != key) return;
+      using RowType = typename std::decay_t<decltype(profile_.*table)>::value_type;
+      table_ = std::make_unique<TableFillerFor<RowType>>(profile_.*table);
+      table_key_ = key;
+      rows_ = 0;
+      ++lists_[key];
+      ++mentions_[key];
+    });
+    return table_ != nullptr;
+  }
+
+  /// Takes a scalar, or the start of a list or an object. Values of unknown keys are not kept.
+  bool add(json value) {
+    if (!open_values_.empty()) {
+      json& parent = *open_values_.back();
+      json& added = parent.is_array() ? parent.emplace_back(std::move(value))
+                                      : (parent[inner_key_] = std::move(value));
+      if (added.is_structured()) open_values_.push_back(&added);
+    } else if (table_ && depth_ == table_depth) {
+      row_name_.clear();
+      end_row("it is not an object");
+    } else if (depth_ != member_depth()) {
+      return true;
+    } else if (value.is_structured() &&
+               (table_ ? table_->knows(key_) : Filler<Header>::knows(key_))) {
+      value_ = std::move(value);
+      open_values_.push_back(&value_);
+    } else {
       set_member(value);
-    } else if (depth_ == member_depth() + 1 && list_.is_array()) {
-      list_.push_back(std::move(value));
     }
     return true;
   }
 
   void set_member(json& value) {
-    if (place_ == Place::row) {
-      row_.set(key_, value);
+    if (table_) {
+      if (key_ == "name" && value.is_string()) row_name_ = value.get_ref<std::string&>();
+      table_->set(key_, value);
     } else if (key_ == "format") {
       take(value, format_);
     } else if (key_ == "version") {
       take(value, version_);
     } else {
+      for_each_table([&](const char* key, auto, Need) {
+        if (key_ == key) ++mentions_[key];
+      });
       header_.set(key_, value);
     }
   }
 
-  void blame_row(const std::string& fault) {
-    if (fault.empty() || !row_fault_.empty()) return;
-    const std::string& name = row_.object().name;
-    row_fault_ = "in entry " + std::to_string(header_.object().kernels.size() + 1) +
-                 " of \"kernels\"" + (name.empty() ? "" : ", " + support::quote(name)) + ": " +
-                 fault;
+  void end_row(const std::string& fault) {
+    ++rows_;
+    if (fault.empty()) return;
+    if (row_fault_.empty()) {
+      row_fault_ = "in entry " + std::to_string(rows_) + " of \"" + table_key_ + "\"" +
+                   (row_name_.empty() ? "" : ", " + support::quote(row_name_)) + ": " + fault;
+    }
+    // The file will be refused, so a long list of bad rows need not fill the memory.
+    for_each_table([&](const char*, auto table, Need) { (profile_.*table).clear(); });
   }
 
   void check_identity() const {
@@ -283,16 +373,25 @@ class Builder {  // NOLINT(bugprone-exception-escape): json's own members
   }
 
   std::string_view text_;
-  Place place_ = Place::header;
   std::size_t depth_ = 0;
   std::string key_;
-  json list_;  ///< The member being read, while that is a list.
   std::string format_;
   std::uint64_t version_ = 0;
-  std::size_t kernel_lists_ = 0;
-  Filler<Profile> header_;
-  Filler<Row> row_;
+  Profile profile_;
+  Filler<Header> header_{profile_};
+
+  // A member whose value is a list or an object is collected here until it ends.
+  json value_;
+  std::vector<json*> open_values_;
+  std::string inner_key_;
+
+  std::unique_ptr<TableFiller> table_;  ///< It is empty outside a table.
+  std::string table_key_;
+  std::size_t rows_ = 0;
+  std::string row_name_;
   std::string row_fault_;
+  std::map<std::string, std::size_t> mentions_;  ///< How often each table's key has appeared.
+  std::map<std::string, std::size_t> lists_;     ///< How often its value was a list.
 };
 
 std::string_view without_blanks_and_mark(std::string_view text) {

@@ -1,99 +1,55 @@
 #include "profile/writer.hpp"
 
-#include <algorithm>
-#include <nlohmann/json.hpp>
+#include <stdexcept>
 #include <utility>
 
-#include "support/text.hpp"
-
 namespace kokkos_overlays::profile {
-namespace {
 
-void append(std::string& out, bool value) { out += value ? "true" : "false"; }
-void append(std::string& out, std::uint64_t value) { out += std::to_string(value); }
-void append(std::string& out, double value) { out += nlohmann::json(value).dump(); }
+Writer::Writer(const Header& header, Sink sink)
+    : sink_(std::move(sink)), whole_run_(header.breakdown), pending_("{\"format\": ") {
+  append_json(pending_, std::string(format_name));
+  pending_ += ",\n \"version\": ";
+  append_json(pending_, format_version);
+  pending_ += ",\n ";
+  append_columns(pending_, header, ",\n ");
+}
 
-void append(std::string& out, const std::string& text) {
-  const auto plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
-  if (std::all_of(text.begin(), text.end(), plain)) {
-    out.append("\"").append(text).append("\"");
-    return;
+void Writer::begin_table(std::string_view table) {
+  if (!tables_.insert(table).second) {
+    throw std::logic_error("the rows of \"" + std::string(table) + "\" are not consecutive");
   }
-  try {
-    // JSON allows DEL and the C1 controls as they are, but a terminal would obey them.
-    const bool ascii_only = support::printable(text) != text;
-    out += nlohmann::json(text).dump(-1, ' ', ascii_only);
-  } catch (const nlohmann::json::type_error&) {
-    // Not UTF-8. Spelling the bytes out keeps two such names apart, as U+FFFD would not.
-    out += nlohmann::json(support::printable(text)).dump();
-  }
+  if (!table_.empty()) pending_ += "\n ]";
+  pending_.append(",\n \"").append(table).append("\": [");
+  table_ = table;
 }
 
-template <class T>
-void append(std::string& out, const std::vector<T>& values) {
-  out += '[';
-  for (const T& value : values) {
-    if (&value != &values.front()) out += ", ";
-    append(out, value);
-  }
-  out += ']';
-}
-
-template <class T>
-void append(std::string& out, const std::optional<T>& value) {
-  if (value) {
-    append(out, *value);
-  } else {
-    out += "null";
-  }
-}
-
-template <class T>
-bool is_set(const T& /*value*/) {
-  return true;
-}
-
-template <class T>
-bool is_set(const std::optional<T>& value) {
-  return value.has_value();
-}
-
-/// A visitor that appends `"key": value`, with `separator` before all but the first.
-auto members(std::string& out, const char* separator) {
-  return [&out, separator, first = true](const char* key, const auto& value, Key need) mutable {
-    if (need == Key::merged && !is_set(value)) return;
-    if (!std::exchange(first, false)) out += separator;
-    out.append("\"").append(key).append("\": ");
-    append(out, value);
-  };
-}
-
-}  // namespace
-
-Writer::Writer(const Profile& header, Sink sink) : sink_(std::move(sink)), pending_("{") {
-  auto member = members(pending_, ",\n ");
-  member("format", std::string(format_name), Key::required);
-  member("version", format_version, Key::required);
-  for_each_header_key(header, member);
-  pending_ += ",\n \"kernels\": [";
-}
-
-void Writer::add(const Row& row) {
-  pending_ += std::exchange(first_row_, false) ? "\n  {" : ",\n  {";
-  for_each_row_key(row, members(pending_, ", "));
-  pending_ += '}';
+void Writer::begin_row(std::string_view table) {
   constexpr std::size_t chunk = 1U << 16U;
   if (pending_.size() >= chunk) {
     sink_(pending_);
     pending_.clear();
   }
+  if (table == table_) {
+    pending_ += ',';
+  } else {
+    begin_table(table);
+  }
+  pending_ += "\n  ";
 }
 
-void Writer::finish() { sink_(pending_.append("\n ]}\n")); }
+void Writer::finish() {
+  for_each_table([&](const char* key, auto /*table*/, Need need) {
+    const bool expected = need == Need::required || (need == Need::optional && whole_run_);
+    if (expected && tables_.count(key) == 0) begin_table(key);
+  });
+  sink_(pending_.append("\n ]}\n"));
+}
 
 void write(const Profile& profile, const Writer::Sink& sink) {
   Writer writer(profile, sink);
-  for (const Row& row : profile.kernels) writer.add(row);
+  for_each_table([&](const char* /*key*/, auto table, Need) {
+    for (const auto& row : profile.*table) writer.add(row);
+  });
   writer.finish();
 }
 

@@ -27,6 +27,7 @@ endfunction()
 
 ko_add_test(support SOURCES support/process_test.cpp)
 
+add_subdirectory(profile)
 add_subdirectory(cli)
 add_subdirectory(nsight)
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/diff/side.hpp"
-#include "cli/run/tally.hpp"
+#include "profile/tally.hpp"
 
 namespace kokkos_overlays::cli {
 

@@ -6,10 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "cli/run/tally.hpp"
 #include "profile/profile.hpp"
+#include "profile/tally.hpp"
 
 namespace kokkos_overlays::cli {
+
+using profile::Interval;
+using profile::Tally;
 
 struct ComparedRun {
   std::string name;

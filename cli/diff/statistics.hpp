@@ -3,9 +3,12 @@
 
 #include <vector>
 
-#include "cli/run/tally.hpp"
+#include "profile/tally.hpp"
 
 namespace kokkos_overlays::cli {
+
+using profile::Interval;
+using profile::Tally;
 
 double mean_of(const std::vector<double>& values);
 

@@ -30,7 +30,8 @@ std::string number_cell(const std::optional<double>& value) {
 std::string flag_cell(bool value) { return value ? "true" : "false"; }
 
 std::string line_of(const Node& kernel, const std::vector<std::string>& regions, const Run& run) {
-  const profile::Row row = kernel.tally.as_row();
+  profile::Row row;
+  kernel.tally.store(row);
   std::vector<std::string> cells{text_cell(kernel.name),
                                  text_cell(kernel.kind),
                                  text_cell(kernel.backend),

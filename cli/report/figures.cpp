@@ -38,7 +38,9 @@ Figures figures_of(const Node& node, const Run& run) {
   figures.launches = std::to_string(tally.launches());
   if (node.is_kernel) {
     figures.per_launch =
-        time_text(tally.seconds_per_launch(), tally) + (tally.latency_bound() ? "*" : "");
+        (tally.seconds_per_launch() ? support::format_duration(*tally.seconds_per_launch())
+                                    : unknown) +
+        (tally.latency_bound() ? "*" : "");
   }
   figures.imbalance = node.spread ? signed_percent(node.spread->imbalance()) : unknown;
   figures.slowest_rank = node.spread ? std::to_string(node.spread->slowest_rank) : unknown;

@@ -18,7 +18,8 @@ Json frame_of(const Node& node) {
 
 /// Hatchet takes a metric without `(inc)` for the node's own, which for a region is nothing.
 Json metrics_of(const Node& node) {
-  const profile::Row sum = node.tally.as_row();
+  profile::Row sum;
+  node.tally.store(sum);
   return {{"time", node.is_kernel ? or_null(sum.seconds) : Json(0.0)},
           {"time (inc)", or_null(sum.seconds)},
           {"time low (inc)", or_null(sum.seconds_low)},

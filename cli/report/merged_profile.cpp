@@ -17,7 +17,8 @@ profile::Profile header_of(const Run& run) {
 }
 
 profile::Row row_of(const Node& kernel, const std::vector<std::string>& regions) {
-  profile::Row row = kernel.tally.as_row();
+  profile::Row row;
+  kernel.tally.store(row);
   row.name = kernel.name;
   row.kind = kernel.kind;
   row.backend = kernel.backend;

@@ -79,8 +79,8 @@ void Merger::add_header(const profile::Profile& profile) {
   header.rank = std::min(header.rank, profile.rank);
   header.wall_seconds = std::max(header.wall_seconds, profile.wall_seconds);
   header.cost_seconds = std::max(header.cost_seconds, profile.cost_seconds);
-  add_count(header.launches, profile.launches);
-  add_count(header.samples, profile.samples);
+  profile::merge::sum(header.launches, profile.launches);
+  profile::merge::sum(header.samples, profile.samples);
   keep_if_same(header.host, profile.host);
   keep_if_same(header.mode, profile.mode);
   keep_if_same(header.rate, profile.rate);

@@ -8,10 +8,13 @@
 #include <string>
 #include <vector>
 
-#include "cli/run/tally.hpp"
 #include "profile/profile.hpp"
+#include "profile/tally.hpp"
 
 namespace kokkos_overlays::cli {
+
+using profile::Interval;
+using profile::Tally;
 
 /// How a node's time is spread over the ranks. A rank that never launched it has spent 0 s.
 struct Spread {

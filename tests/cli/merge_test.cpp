@@ -76,7 +76,7 @@ TEST_CASE("a row that is null on some rank is partial, and one null on all stays
   CHECK(row_named(sum, "some").seconds == 2.0);
   CHECK_FALSE(row_named(sum, "never").seconds);
   const std::string table = work.output({"report", "run"});
-  CHECK(line_starting(table, "some") == "some >2.00 s 100.0% -1.0% +1.0% 1007 >1.99 ms - -");
+  CHECK(line_starting(table, "some") == "some >2.00 s 100.0% -1.0% +1.0% 1007 2.00 ms - -");
   CHECK(line_starting(table, "never") == "never - - - 10 - - -");
   CHECK_THAT(squeezed(table), Has("Never timed: 'never'") && Has("Partial") && Has("'some'"));
 }

@@ -1,0 +1,57 @@
+#include "profile/timelines.hpp"
+
+#include <algorithm>
+
+#include "support/text.hpp"
+
+namespace kokkos_overlays::profile {
+
+bool is_device(std::string_view backend) {
+  return backend != "Serial" && backend != "OpenMP" && backend != "Threads";
+}
+
+double self_seconds_of(const Row& kernel) {
+  if (kernel.self_seconds) return *kernel.self_seconds;
+  return is_device(kernel.backend) ? 0 : Tally(kernel).without_nested().seconds().value_or(0);
+}
+
+double self_seconds_of(const Copy& copy) {
+  return copy.self_seconds.value_or(copy.seconds.value_or(0));
+}
+
+std::vector<BreakdownPart> parts_of(const Breakdown& breakdown, bool has_device) {
+  std::vector<BreakdownPart> parts{
+      {"kernels", has_device ? "kernel launches" : "kernels", breakdown.kernels},
+      {"fences", "fences", breakdown.fences},
+      {"copies", "copies", breakdown.copies},
+      {"host", "host code", breakdown.host}};
+  std::stable_sort(parts.begin(), parts.end(),
+                   [](const auto& a, const auto& b) { return a.seconds > b.seconds; });
+  return parts;
+}
+
+void DeviceTimeline::add(const Row& kernel) {
+  if (is_device(kernel.backend)) kernels_ += Tally(kernel).without_nested();
+}
+
+std::optional<std::string> DeviceTimeline::unexplained_wait(const Breakdown& breakdown) const {
+  // A fence takes up to this long even when the device is idle.
+  constexpr double fence_latency = 10e-6;
+  constexpr double least_share_of_wait = 0.2;
+  constexpr double least_share_of_run = 0.05;
+  const double wall = breakdown.kernels + breakdown.fences + breakdown.copies + breakdown.host;
+  const double estimate = kernels_.seconds().value_or(0);
+  const double unexplained = breakdown.fences - fence_calls_ * fence_latency -
+                             kernels_.bounds().value_or(Interval{estimate, estimate}).high;
+  if (empty() || unexplained <= least_share_of_wait * breakdown.fences ||
+      unexplained <= least_share_of_run * wall) {
+    return std::nullopt;
+  }
+  return "The host waited " + support::format_duration(breakdown.fences) +
+         " in fences, and the kernel rows do not explain it: they hold " +
+         support::format_duration(estimate) +
+         " of device time. Sampling may have missed rare long launches, or the device ran "
+         "asynchronous copies or work from outside Kokkos.";
+}
+
+}  // namespace kokkos_overlays::profile

@@ -1,0 +1,51 @@
+// The host's and the device's timelines, and what the sampler's summary and the report both say
+// about them. The two timelines overlap, so their times are never added.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "profile/profile.hpp"
+#include "profile/tally.hpp"
+
+namespace kokkos_overlays::profile {
+
+/// Whether a kernel on this back end may still be running when its launch returns.
+bool is_device(std::string_view backend);
+
+/// The row's `self_seconds`, or what its other columns imply where a profile leaves that out.
+double self_seconds_of(const Row& kernel);
+double self_seconds_of(const Copy& copy);
+
+struct BreakdownPart {
+  std::string_view key;  ///< The part's key in a profile.
+  std::string_view label;
+  double seconds = 0;
+};
+
+/// The four parts, the longest first. On a device, the kernels' part is labelled as launches.
+std::vector<BreakdownPart> parts_of(const Breakdown& breakdown, bool has_device);
+
+/// What ran on the device, collected from the rows of a profile.
+class DeviceTimeline {
+ public:
+  /// A kernel on a host back end is ignored.
+  void add(const Row& kernel);
+  void add(const Fence& fence) { fence_calls_ += static_cast<double>(fence.calls); }
+
+  bool empty() const { return kernels_.launches() == 0; }
+  /// The sum of the device's kernels.
+  const Tally& kernels() const { return kernels_; }
+
+  /// A note if the host waited in fences for far longer than the device's kernel rows explain.
+  std::optional<std::string> unexplained_wait(const Breakdown& breakdown) const;
+
+ private:
+  Tally kernels_;
+  double fence_calls_ = 0;
+};
+
+}  // namespace kokkos_overlays::profile
