@@ -138,6 +138,21 @@ TEST_CASE("an outside overlay's fence and its unfenced hold through ours") {
   }
 }
 
+TEST_CASE("an event that is unfenced on purpose still gets a fence that the sampler asks for") {
+  FOR_EACH_SDK(probe);
+  const std::string front = GENERATE("", "passthrough;") + probe;
+  const Environment environment =
+      forwarding_all({{"KOKKOS_TOOLS_PROBE_UNFENCED", "on"}, {"SAMPLER_REGIONS", "fenced"}});
+  const auto program = [](const FakeKokkos& kokkos) {
+    kokkos.push("r");
+    kokkos.launch("k");
+    kokkos.pop();
+  };
+  // The probe forwards the kernel unfenced, and the filter the region.
+  CHECK(brief_story(run_chain(front + ";filter;sampler;a", environment, program)) ==
+        "| a:push r | a:begin k | a:end | a:pop");
+}
+
 TEST_CASE("no overlay of a mixed list fences while a host kernel is open") {
   FOR_EACH_SDK(probe);
   const auto program = [](const FakeKokkos& kokkos) {
