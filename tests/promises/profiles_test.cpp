@@ -25,7 +25,27 @@ std::string report(const std::string& run, const std::string& format) {
   return overlay({"report", run, "--format", format}).out;
 }
 
-json released(const std::string& run) { return json::parse(read_file(data(run + ".json"))); }
+/// The release counted the timed launches of a partial row among its untimed ones, and divided its
+/// time by all of them. Both were wrong, so the right values are expected in their place.
+json corrected(json rows) {
+  for (json& row : rows) {
+    if (row.at("partial") == false) continue;
+    const int samples = row.at("samples");
+    if (row.contains("untimed_launches")) {
+      row["untimed_launches"] = row.at("launches").get<int>() - samples;
+    }
+    if (row.contains("seconds_per_launch")) {
+      row["seconds_per_launch"] = row.at("seconds").get<double>() / samples;
+    }
+  }
+  return rows;
+}
+
+json released(const std::string& run) {
+  json profile = json::parse(read_file(data(run + ".json")));
+  profile["kernels"] = corrected(profile.at("kernels"));
+  return profile;
+}
 
 /// The only element of `rows` that has the name and, if it has them, the regions of `wanted`.
 json row_like(const json& rows, const json& wanted) {
@@ -86,6 +106,10 @@ json parse_csv(const std::string& text) {
   return rows;
 }
 
+json released_csv(const std::string& run) {
+  return corrected(parse_csv(read_file(data(run + ".csv"))));
+}
+
 /// `region;region;kernel`
 std::string path_of(const json& row) {
   std::string path;
@@ -115,13 +139,13 @@ TEST_CASE("a released profile keeps every key and value in the JSON report") {
 
 TEST_CASE("released ranks merge to what the release merged them to") {
   check_holds(json::parse(report("ranks", "json")), released("merged"));
-  check_holds(parse_csv(report("ranks/p.json", "csv")), parse_csv(read_file(data("merged.csv"))));
+  check_holds(parse_csv(report("ranks/p.json", "csv")), released_csv("merged"));
 }
 
 TEST_CASE("every released CSV column keeps its value") {
   const std::string run = EACH_RUN;
   CAPTURE(run);
-  const json expected = parse_csv(read_file(data(run + ".csv")));
+  const json expected = released_csv(run);
   REQUIRE(expected.size() == released(run).at("kernels").size());
   check_holds(parse_csv(report(run + ".json", "csv")), expected);
 }
