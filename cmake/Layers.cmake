@@ -17,3 +17,10 @@ function(ko_layer target scope folder)
   file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${root}/${arg_AS}" SYMBOLIC)
   target_include_directories(${target} ${scope} "$<BUILD_INTERFACE:${root}>")
 endfunction()
+
+# Include paths cannot hide the SDK's private namespace, which its templates need, so a search of
+# the sources fails the build instead.
+add_custom_target(ko_check_private_access ALL
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}"
+    -P "${PROJECT_SOURCE_DIR}/cmake/CheckPrivateAccess.cmake"
+  VERBATIM)

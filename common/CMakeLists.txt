@@ -14,25 +14,32 @@ set_target_properties(ko_support PROPERTIES
 # The SDK. It is static, so each overlay has its own copy and its own state.
 add_library(ko_sdk STATIC
   chainer/chain.cpp
+  chainer/checks.cpp
   chainer/delivery.cpp
+  chainer/error_stream.cpp
   chainer/fence_owner.cpp
   chainer/forward_ids.cpp
-  chainer/forward_life.cpp
+  chainer/forward_lifecycle.cpp
   chainer/library_list.cpp
-  chainer/life.cpp
+  chainer/lifecycle.cpp
   chainer/loader.cpp
   chainer/messages.cpp
-  chainer/process.cpp
+  chainer/queries.cpp
+  chainer/region_stack.cpp
   chainer/setting.cpp
-  chainer/threads.cpp)
+  chainer/static_program.cpp
+  chainer/thread_adoption.cpp
+  chainer/thread_end.cpp
+  chainer/thread_registry.cpp
+  chainer/tuning_probe.cpp)
 add_library(KokkosOverlays::sdk ALIAS ko_sdk)
 set_target_properties(ko_sdk PROPERTIES EXPORT_NAME sdk OUTPUT_NAME kokkos_overlays_sdk)
 target_compile_features(ko_sdk PUBLIC cxx_std_17)
 target_compile_definitions(ko_sdk PRIVATE KO_VERSION="${PROJECT_VERSION}")
 target_include_directories(ko_sdk PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include>")
-target_include_directories(ko_sdk PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>")
-target_link_libraries(ko_sdk PUBLIC ko_support Threads::Threads ${CMAKE_DL_LIBS})
+ko_layer(ko_sdk PRIVATE common/chainer AS chainer)
+target_link_libraries(ko_sdk PRIVATE ko_support PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
 # A plugin exports the interface and nothing else, not even templates of the standard library. It
 # is never unloaded: exit handlers and thread destructors point into it.
@@ -42,13 +49,14 @@ set(is_library "$<NOT:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>>")
 target_link_options(ko_sdk INTERFACE "LINKER:-z,nodelete"
   "$<${is_library}:LINKER:--version-script=${exports}>")
 
-# ko_add_overlay(<name> <source>...) builds and installs lib/libkp_<name>.so.
+# ko_add_overlay(<name> <source>...) builds and installs lib/libkp_<name>.so. The overlay sees the
+# SDK's public headers and nothing else, until it links another layer.
 add_custom_target(ko_plugins)
 function(ko_add_overlay name)
   add_library(kp_${name} MODULE ${ARGN})
   target_link_libraries(kp_${name} PRIVATE KokkosOverlays::sdk)
-  target_include_directories(kp_${name} PRIVATE "${PROJECT_SOURCE_DIR}")
   target_compile_options(kp_${name} PRIVATE -fno-plt)
+  add_dependencies(kp_${name} ko_check_private_access)
   add_dependencies(ko_plugins kp_${name})
   install(TARGETS kp_${name} LIBRARY DESTINATION lib)
 endfunction()

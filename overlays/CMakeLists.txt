@@ -1,24 +1,21 @@
-ko_add_overlay(tee tee/tee.cpp)
-ko_add_overlay(guard
-  guard/guard.cpp
-  guard/nesting.cpp
-  guard/repairs.cpp
-  guard/resources.cpp
-  guard/thread_end.cpp
-  guard/turns.cpp)
+# Each overlay may use its own folder and the support library, but no other overlay.
+function(ko_add_overlay_folder name)
+  list(TRANSFORM ARGN PREPEND ${name}/)
+  ko_add_overlay(${name} ${ARGN})
+  ko_layer(kp_${name} PRIVATE overlays/${name})
+  target_link_libraries(kp_${name} PRIVATE ko_support)
+endfunction()
+
+ko_add_overlay_folder(tee tee.cpp)
+ko_add_overlay_folder(guard guard.cpp nesting.cpp repairs.cpp resources.cpp tool_lock.cpp)
 
 if(PCRE2_FOUND)
-  ko_add_overlay(filter
-    filter/criteria.cpp
-    filter/filter.cpp
-    filter/name_file.cpp
-    filter/pattern.cpp
-    filter/verdicts.cpp)
+  ko_add_overlay_folder(filter criteria.cpp filter.cpp name_file.cpp pattern.cpp verdicts.cpp)
   target_link_libraries(kp_filter PRIVATE PCRE2::8BIT)
 endif()
 
 if(CUDAToolkit_FOUND AND NVTX3_INCLUDE_DIR)
-  ko_add_overlay(nsight nsight/capture.cpp nsight/domain.cpp nsight/driver.cpp nsight/nsight.cpp)
+  ko_add_overlay_folder(nsight capture.cpp domain.cpp driver.cpp nsight.cpp)
   target_include_directories(kp_nsight SYSTEM PRIVATE
     "${NVTX3_INCLUDE_DIR}" ${CUDAToolkit_INCLUDE_DIRS})
 endif()

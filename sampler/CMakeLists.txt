@@ -16,3 +16,4 @@ ko_add_overlay(sampler
   snapshot.cpp
   summary.cpp)
 target_link_libraries(kp_sampler PRIVATE ko_sampling ko_profile)
+target_include_directories(kp_sampler PRIVATE "${PROJECT_SOURCE_DIR}")

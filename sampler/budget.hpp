@@ -13,12 +13,12 @@ class Budget {
   /// What first launches may borrow, so that a short run or a rare kernel is timed at all.
   static constexpr double credit = 0.05;
 
-  enum class Purse : std::uint8_t { earnings, loan };
+  enum class Account : std::uint8_t { steady, startup };
 
   explicit Budget(double fraction) : fraction_(fraction) {}
 
-  void charge(double seconds, Purse purse) {
-    add(purse == Purse::loan ? borrowed_ : spent_, seconds);
+  void charge(double seconds, Account account) {
+    add(account == Account::startup ? borrowed_ : spent_, seconds);
   }
   /// Tells it of kernel time, timed or estimated, over which to spread the earnings.
   void note_kernel_time(double seconds) { add(kernel_time_, seconds); }

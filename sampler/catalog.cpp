@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "kokkos_overlays/detail/messages.hpp"
+#include "kokkos_overlays/messages.hpp"
 #include "profile/profile.hpp"
 #include "support/names.hpp"
 

@@ -12,8 +12,8 @@ namespace {
 using Entry = Snapshot::Entry;
 
 /// Reports the kernels that have a row for which `applies` holds. Returns whether there are any.
-bool report_kernels(const Snapshot& snapshot, detail::CheckLevel level,
-                    bool (*applies)(const Entry&), const char* what, const char* why) {
+bool report_kernels(const Snapshot& snapshot, CheckLevel level, bool (*applies)(const Entry&),
+                    const char* what, const char* why) {
   constexpr std::size_t most_shown = 10;
   std::vector<std::string> names;
   std::unordered_set<const Name*> seen;
@@ -22,7 +22,7 @@ bool report_kernels(const Snapshot& snapshot, detail::CheckLevel level,
     names.push_back(names.size() < most_shown ? entry.name->readable() : "");  // Then only counted.
   }
   if (names.empty()) return false;
-  detail::report(level, support::count_of(names.size(), "kernel", "kernels") + what +
+  report_finding(level, support::count_of(names.size(), "kernel", "kernels") + what +
                             support::quote_some(names, most_shown) + ". " + why);
   return true;
 }
@@ -38,9 +38,8 @@ const char* remedy(Mode mode, bool stalled) {
 
 }  // namespace
 
-void check_coverage(const Snapshot& snapshot, const Plan& plan, bool stalled,
-                    detail::CheckLevel level) {
-  if (level == detail::CheckLevel::off) return;
+void check_coverage(const Snapshot& snapshot, const Plan& plan, bool stalled, CheckLevel level) {
+  if (level == CheckLevel::off) return;
   constexpr const char* why_unused =
       "A sample is not used when another thread launches during it, or it cannot be fenced.";
   const bool unpicked = report_kernels(
@@ -50,9 +49,9 @@ void check_coverage(const Snapshot& snapshot, const Plan& plan, bool stalled,
   const bool unusable = report_kernels(
       snapshot, level, [](const Entry& entry) { return entry.samples == 0 && entry.is_biased(); },
       " had no usable sample: ", why_unused);
-  if (unpicked || unusable) detail::fail_check(level);
+  if (unpicked || unusable) fail_check(level);
   report_kernels(
-      snapshot, detail::CheckLevel::warn,
+      snapshot, CheckLevel::warn,
       [](const Entry& entry) { return entry.samples > 0 && entry.is_biased(); },
       " lost over 5% of the samples, so the time may be far too low, and has no interval: ",
       why_unused);

@@ -1,7 +1,7 @@
 // The coverage check.
 #pragma once
 
-#include "chainer/process.hpp"
+#include "kokkos_overlays/checks.hpp"
 #include "sampler/settings.hpp"
 #include "sampler/snapshot.hpp"
 
@@ -9,7 +9,6 @@ namespace kokkos_overlays::sampler {
 
 /// Names the kernels that ran but have no time, and what would give them one. `stalled`: an open
 /// host kernel has kept device launches from being picked.
-void check_coverage(const Snapshot& snapshot, const Plan& plan, bool stalled,
-                    detail::CheckLevel level);
+void check_coverage(const Snapshot& snapshot, const Plan& plan, bool stalled, CheckLevel level);
 
 }  // namespace kokkos_overlays::sampler

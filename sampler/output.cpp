@@ -6,10 +6,11 @@
 #include <limits>
 #include <utility>
 
-#include "kokkos_overlays/detail/messages.hpp"
+#include "kokkos_overlays/messages.hpp"
 #include "profile/atomic_file.hpp"
 #include "profile/output_path.hpp"
 #include "profile/writer.hpp"
+#include "support/rank.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::sampler {
@@ -18,7 +19,7 @@ Output::Output(const Settings& settings)
     : period_(settings.flush->value), next_flush_(std::numeric_limits<double>::infinity()) {
   if (!settings.output.is_set()) return;
   try {
-    path_ = profile::expand_output_path(settings.output->text, detail::own_rank());
+    path_ = profile::expand_output_path(settings.output->text, support::own_rank());
     profile::AtomicFile(path_).write("\n");
   } catch (const std::exception& error) {
     settings.output.refuse(error.what());
@@ -47,9 +48,9 @@ bool Output::write(const profile::Profile& header, const Snapshot& snapshot) {
     return true;
   } catch (const std::exception& error) {
     if (!std::exchange(warned_, true)) {
-      detail::complain("warning: the profile '" + support::shorten(path_, 300) +
-                       "' was not written: " + error.what() +
-                       ". The last good one is kept, and later writes are tried in silence.");
+      complain("warning: the profile '" + support::shorten(path_, 300) +
+               "' was not written: " + error.what() +
+               ". The last good one is kept, and later writes are tried in silence.");
     }
     return false;
   }

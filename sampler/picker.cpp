@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <ctime>
 
-#include "chainer/chain.hpp"
-#include "kokkos_overlays/detail/messages.hpp"
-#include "sampler/busy.hpp"
+#include "kokkos_overlays/experimental/chain.hpp"
+#include "kokkos_overlays/experimental/fences.hpp"
+#include "kokkos_overlays/experimental/locks.hpp"
+#include "kokkos_overlays/experimental/threads.hpp"
+#include "kokkos_overlays/messages.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::sampler {
@@ -16,10 +18,8 @@ namespace {
 constexpr double unseen_cost = 100e-9;
 constexpr std::size_t most_open_picks = 256;
 
-const detail::Owner& owner() { return detail::chain().owner(); }
-
 std::optional<OpenPick> take_pick(Thread& thread, std::uint64_t id) {
-  const BusyLock lock(thread.sites.mutex());
+  const experimental::Lock lock(thread.sites.mutex());
   std::vector<OpenPick>& open = thread.open_picks;
   const auto found =
       std::find_if(open.rbegin(), open.rend(), [&](const OpenPick& pick) { return pick.id == id; });
@@ -31,28 +31,25 @@ std::optional<OpenPick> take_pick(Thread& thread, std::uint64_t id) {
 
 /// A task may end on another thread than it began on. Its row is not this thread's to write.
 std::optional<OpenPick> take_foreign_pick(std::uint64_t id) {
-  for (detail::ThreadState* state = detail::first_thread(); state != nullptr; state = state->next) {
-    if (std::optional<OpenPick> pick = take_pick(thread_of(*state), id)) {
-      const BusyLock lock(thread_of(*state).sites.mutex());
-      ++std::exchange(pick->site, nullptr)->unused_samples;
-      return pick;
-    }
-  }
-  return std::nullopt;
+  std::optional<OpenPick> pick;
+  experimental::for_each_thread<Thread>([&](Thread& other) {
+    if (pick || !(pick = take_pick(other, id))) return;
+    const experimental::Lock lock(other.sites.mutex());
+    ++std::exchange(pick->site, nullptr)->unused_samples;
+  });
+  return pick;
 }
 
 std::size_t regions_shown(Thread& thread) {
-  const BusyLock lock(thread.sites.mutex());
+  const experimental::Lock lock(thread.sites.mutex());
   if (thread.open_picks.empty()) return 0;
   return thread.open_picks.back().regions_shown + thread.open_picks.back().regions_pushed;
 }
 
 template <class T>
-T sum_over_threads(detail::Relaxed<T> Thread::*member) {
+T sum_over_threads(experimental::Relaxed<T> Thread::*member) {
   T sum = 0;
-  for (detail::ThreadState* state = detail::first_thread(); state != nullptr; state = state->next) {
-    sum += thread_of(*state).*member;
-  }
+  experimental::for_each_thread<Thread>([&](const Thread& thread) { sum += thread.*member; });
   return sum;
 }
 
@@ -65,8 +62,6 @@ std::int64_t Clock::nanoseconds() {
   clock_gettime(CLOCK_MONOTONIC, &time);
   return std::int64_t{time.tv_sec} * 1'000'000'000 + time.tv_nsec;
 }
-
-Busy::Busy() : depth_(thread_of(detail::this_thread()).busy) { ++depth_; }
 
 void Thread::adopt() {
   static std::atomic<std::uint64_t> threads{0};
@@ -112,18 +107,18 @@ bool Picker::is_due(Thread& thread, KernelSite& site) const {
 
 /// Launches 1, 2, 4, 8... so that not all of them fall into a warm-up. A costly kernel gets three:
 /// its first launch, which stands for itself, and two to stand for the rest.
-std::optional<Budget::Purse> Picker::purse_for(const KernelSite& site, double now) const {
-  if (plan_.mode != Mode::budget) return Budget::Purse::earnings;
+std::optional<Budget::Account> Picker::account_for(const KernelSite& site, double now) const {
+  if (plan_.mode != Mode::budget) return Budget::Account::steady;
   const unsigned on_credit = site.sample_cost < 100e-6 ? 8 : 3;
   if (site.picks < on_credit && site.launches >= 1U << site.picks && budget_.has_credit()) {
-    return Budget::Purse::loan;
+    return Budget::Account::startup;
   }
-  return budget_.affords(site.sample_cost, now) ? std::optional(Budget::Purse::earnings)
+  return budget_.affords(site.sample_cost, now) ? std::optional(Budget::Account::steady)
                                                 : std::nullopt;
 }
 
 void Picker::follow_launch(const BeginKernel& event, Thread& thread, const KernelSite& site) {
-  if (!detail::is_synchronous(site.backend)) {
+  if (!experimental::is_synchronous(site.backend)) {
     if (thread.stream.value_or(event.device) != event.device) {
       thread.several_streams = true;
       lose(thread, thread.watch.abandon());
@@ -154,12 +149,12 @@ double Picker::close_block(Thread& thread, KernelSite& site, bool picked, double
 
 void Picker::put_off(Thread& thread) {
   constexpr std::uint64_t suspicious = 10'000;
-  if (++thread.launches_put_off != suspicious || stalled_.exchange(true)) return;
-  const std::vector<std::string> open = detail::open_kernels().names;
-  detail::complain("warning: " + std::to_string(suspicious) +
-                   " device launches in a row could not be picked, because a host kernel is open" +
-                   (open.empty() ? "" : ": " + support::quote_some(open)) +
-                   ". If an exception skipped its end, no device kernel will be timed again.");
+  if (++thread.launches_put_off != suspicious || !stalled_.first()) return;
+  const std::vector<std::string> open = experimental::open_kernel_names();
+  complain("warning: " + std::to_string(suspicious) +
+           " device launches in a row could not be picked, because a host kernel is open" +
+           (open.empty() ? "" : ": " + support::quote_some(open)) +
+           ". If an exception skipped its end, no device kernel will be timed again.");
 }
 
 std::optional<double> Picker::begin(const BeginKernel& event, callback_chainer& next,
@@ -173,17 +168,16 @@ std::optional<double> Picker::begin(const BeginKernel& event, callback_chainer& 
   if (plan_.mode == Mode::budget) {
     budget_.note_launches(thread.launches - std::exchange(thread.launches_noted, thread.launches));
   }
-  const std::optional<Budget::Purse> purse = purse_for(site, entered);
-  if (!purse) {
+  const std::optional<Budget::Account> account = account_for(site, entered);
+  if (!account) {
     close_block(thread, site, false, entered);
     return entered;
   }
   OpenPick pick;
-  pick.needs_fence = plan_.fence && !detail::is_synchronous(site.backend) && owner().has_fence();
-  // Kokkos runs one kernel at a time on a host instance, so this one would wait for the other.
-  pick.disturbed = detail::is_synchronous(site.backend) && owner().in_use_elsewhere(event.device);
+  pick.needs_fence = plan_.fence && !experimental::is_synchronous(site.backend) &&
+                     experimental::has_fence_action();
   if (pick.needs_fence) {
-    pick.activity = owner().activity_elsewhere();
+    pick.activity = experimental::activity_of_other_threads();
     if (!next.fence(event.device)) {
       put_off(thread);  // It stays due.
       return entered;
@@ -195,7 +189,7 @@ std::optional<double> Picker::begin(const BeginKernel& event, callback_chainer& 
   pick.site = &site;
   pick.device = event.device;
   pick.launch = site.launches;
-  pick.purse = *purse;
+  pick.account = *account;
   pick.weight = close_block(thread, site, true, entered);
   if (site.picks < UINT8_MAX) ++site.picks;
   start_pick(event, next, thread, pick);
@@ -206,7 +200,8 @@ void Picker::start_pick(const BeginKernel& event, callback_chainer& next, Thread
                         OpenPick pick) const {
   if (plan_.regions == Regions::sampled) {
     // Before the pushes, so that the one fence carries the kernel's device.
-    if (plan_.fence) detail::fence_for_tools(next, detail::callback_of(event), event.device);
+    if (plan_.fence && experimental::tools_want_fence(next, experimental::callback_of(event)))
+      next.fence(event.device);
     pick.regions_shown = std::min(regions_shown(thread), thread.sites.depth());
     pick.regions_pushed = thread.sites.depth() - pick.regions_shown;
     for (std::size_t level = pick.regions_shown; level < thread.sites.depth(); ++level) {
@@ -217,7 +212,7 @@ void Picker::start_pick(const BeginKernel& event, callback_chainer& next, Thread
   thread.picks = thread.picks + 1;
   pick.id = *event.id;
 
-  const BusyLock lock(thread.sites.mutex());
+  const experimental::Lock lock(thread.sites.mutex());
   std::vector<OpenPick>& open = thread.open_picks;
   if (open.size() == most_open_picks) open.erase(open.begin());
   OpenPick& stored = open.emplace_back(pick);
@@ -234,11 +229,11 @@ double Picker::end(const EndKernel& event, callback_chainer& next, Thread& threa
     return returned;
   }
   double finished = returned;
-  bool usable = !pick->disturbed;
+  bool usable = true;
   if (pick->needs_fence) {
     const bool fenced = next.fence(pick->device);
     finished = clock_.now();
-    usable = fenced && owner().activity_elsewhere() == pick->activity;
+    usable = fenced && experimental::activity_of_other_threads() == pick->activity;
   }
   forward(next, event);
   for (std::size_t i = 0; i < pick->regions_pushed; ++i) next.unfenced(PopRegion{});
@@ -254,7 +249,7 @@ double Picker::end(const EndKernel& event, callback_chainer& next, Thread& threa
 
 void Picker::record(Thread& thread, const OpenPick& pick, std::optional<double> seconds) {
   KernelSite& site = *pick.site;
-  const BusyLock lock(thread.sites.mutex());
+  const experimental::Lock lock(thread.sites.mutex());
   if (!seconds) {
     ++site.unused_samples;
     return;
@@ -279,26 +274,26 @@ void Picker::account(Thread& thread, const OpenPick& pick, double now) {
   }
   const bool watched = pick.needs_fence && !thread.several_streams;
   const double cost = pick.worked + (watched ? thread.watch.waited(pick.waited, now) : pick.waited);
-  budget_.charge(cost, pick.purse);
+  budget_.charge(cost, pick.account);
   // A moving average, to which `lose` adds what comes to light later.
   float& average = pick.site->sample_cost;
   average = pick.launch <= 2 ? static_cast<float>(cost) : (average + static_cast<float>(cost)) / 2;
   if (!watched) return;
   thread.watched_site = pick.site;
-  thread.watched_purse = pick.purse;
+  thread.watched_account = pick.account;
   set_due(thread);
 }
 
 void Picker::lose(Thread& thread, double seconds) {
   if (seconds <= 0) return;
-  budget_.charge(seconds, thread.watched_purse);
+  budget_.charge(seconds, thread.watched_account);
   thread.watched_site->sample_cost += static_cast<float>(seconds);
 }
 
 void Picker::note_fence(Thread& thread, std::uint32_t device) {
   // The fence of another instance does not wait for our stream.
-  const bool whole_device =
-      detail::instance_of(device) == 0 && !detail::is_synchronous(detail::backend_of(device));
+  const bool whole_device = experimental::instance_of(device) == 0 &&
+                            !experimental::is_synchronous(experimental::backend_of(device));
   if (whole_device || device == thread.stream) settle(thread);
 }
 

@@ -6,7 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "kokkos_overlays/detail/threads.hpp"
+#include "kokkos_overlays/experimental/threads.hpp"
+#include "kokkos_overlays/overlay.hpp"
 #include "sampler/budget.hpp"
 #include "sampler/settings.hpp"
 #include "sampler/sites.hpp"
@@ -31,9 +32,8 @@ struct OpenPick {
   std::uint32_t device = 0;
   std::uint64_t launch = 0;  ///< Of its kernel.
   double weight = 1;
-  Budget::Purse purse = Budget::Purse::earnings;
+  Budget::Account account = Budget::Account::steady;
   bool needs_fence = false;
-  bool disturbed = false;
 
   std::uint64_t activity = 0;  ///< Of the other threads, at its start.
   std::size_t regions_shown =
@@ -55,23 +55,19 @@ struct Thread {
   std::uint64_t generation = 0;
   std::uint64_t launches_noted = 0;  ///< By the budget.
   std::uint64_t launches_put_off = 0;
-  detail::Relaxed<std::uint64_t> picks;
-  detail::Relaxed<double> cost;      ///< Of its picks, in the modes without a budget.
-  std::vector<OpenPick> open_picks;  ///< Under `sites.mutex()`.
+  experimental::Relaxed<std::uint64_t> picks;
+  experimental::Relaxed<double> cost;  ///< Of its picks, in the modes without a budget.
+  std::vector<OpenPick> open_picks;    ///< Under `sites.mutex()`.
   /// The watch takes the device for one queue. On several streams a fence also costs their
   /// overlap, which the host cannot see, so there every wait is a cost.
   bool several_streams = false;
   std::optional<std::uint32_t> stream;  ///< The device id of the last asynchronous launch seen.
   WaitWatch watch;
   KernelSite* watched_site = nullptr;
-  Budget::Purse watched_purse = Budget::Purse::earnings;
-  int busy = 0;
+  Budget::Account watched_account = Budget::Account::steady;
 
   void adopt();
 };
-
-/// The sampler's part of a thread's state.
-Thread& thread_of(detail::ThreadState& state);
 
 class Picker {
  public:
@@ -92,7 +88,7 @@ class Picker {
   static std::uint64_t picks();
   double cost() const;
   /// Whether an open host kernel has long kept device launches from being picked.
-  bool stalled() const { return stalled_.load(); }
+  bool stalled() const { return stalled_.done(); }
 
  private:
   void follow_launch(const BeginKernel& event, Thread& thread, const KernelSite& site);
@@ -100,7 +96,7 @@ class Picker {
   double close_block(Thread& thread, KernelSite& site, bool picked, double now) const;
   void put_off(Thread& thread);
   bool is_due(Thread& thread, KernelSite& site) const;
-  std::optional<Budget::Purse> purse_for(const KernelSite& site, double now) const;
+  std::optional<Budget::Account> account_for(const KernelSite& site, double now) const;
   void draw_for_thread(Thread& thread, std::uint64_t after) const;
   void draw_for_kernel(KernelSite& site, double now) const;
   void start_pick(const BeginKernel& event, callback_chainer& next, Thread& thread,
@@ -117,7 +113,7 @@ class Picker {
   const Plan& plan_;
   const Clock& clock_;
   Budget& budget_;
-  std::atomic<bool> stalled_{false};
+  Once stalled_;
 };
 
 }  // namespace kokkos_overlays::sampler

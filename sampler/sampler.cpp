@@ -5,8 +5,10 @@
 #include <mutex>
 #include <optional>
 
-#include "chainer/chain.hpp"
-#include "sampler/busy.hpp"
+#include "kokkos_overlays/experimental/chain.hpp"
+#include "kokkos_overlays/experimental/fences.hpp"
+#include "kokkos_overlays/experimental/locks.hpp"
+#include "kokkos_overlays/experimental/threads.hpp"
 #include "sampler/coverage.hpp"
 #include "sampler/output.hpp"
 #include "sampler/picker.hpp"
@@ -14,13 +16,19 @@
 #include "sampler/tool_arguments.hpp"
 #include "support/command_line.hpp"
 #include "support/known_tools.hpp"
+#include "support/rank.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::sampler {
 namespace {
 
-using detail::chain;
-using detail::Traits;
+using experimental::Traits;
+
+bool lists(const std::vector<std::string>& entries, support::KnownTool tool) {
+  return std::any_of(entries.begin(), entries.end(), [&](const std::string& entry) {
+    return support::recognize_tool(entry) == tool;
+  });
+}
 
 class Sampler {
  public:
@@ -28,13 +36,14 @@ class Sampler {
   static constexpr std::uint32_t link_traits = Traits::samples;
 
   void on(const Setup&, callback_chainer&) {
-    plan_ = settings_.plan(over_tool(), chain().lists_foreign_sampler());
-    forwards_regions_ =
-        plan_.regions != Regions::sampled && (chain().exported() & detail::region_callbacks) != 0;
+    plan_ = settings_.plan(
+        over_tool(), lists(experimental::list_entries(), support::KnownTool::kokkos_tools_sampler));
+    forwards_regions_ = plan_.regions != Regions::sampled &&
+                        (experimental::exported_behind() & experimental::region_callbacks) != 0;
     output_.emplace(settings_);
     budget_.emplace(plan_.budget);
     picker_.emplace(plan_, clock_, *budget_);
-    if (settings_.their_verbose->value > 0U) detail::inform("sampler: " + plan_.describe());
+    if (settings_.their_verbose->value > 0U) inform("sampler: " + plan_.describe());
   }
 
   void on(const Init& event, callback_chainer& next) {
@@ -45,9 +54,9 @@ class Sampler {
   void on(const ParseArgs& event, callback_chainer& next) { next(tool_arguments_.complete(event)); }
 
   [[gnu::always_inline]] static const char* skip(const BeginKernel& event, Thread& thread) {
-    if (KO_DETAIL_UNLIKELY(thread.launches + 1 >= thread.due)) return nullptr;
+    if (KOKKOS_OVERLAY_UNLIKELY(thread.launches + 1 >= thread.due)) return nullptr;
     KernelSite* site = thread.sites.expected_kernel(event);
-    if (KO_DETAIL_UNLIKELY(site == nullptr || site->launches + 1 >= site->block.pick))
+    if (KOKKOS_OVERLAY_UNLIKELY(site == nullptr || site->launches + 1 >= site->block.pick))
       return nullptr;
     thread.sites.count(*site);
     ++thread.launches;
@@ -65,10 +74,10 @@ class Sampler {
 
   void on(const BeginKernel& event, callback_chainer& next, Thread& thread) {
     KernelSite& site = thread.sites.count_kernel(event, catalog_);
-    detail::name_kernel(next, site.name);
+    experimental::name_kernel(next, site.name);
     // A killed run must not leave an earlier run's profile to pass for its own.
     if (thread.launches == 0 && output_->claim_stale_file())
-      flush(clock_.now(), Budget::Purse::loan);
+      flush(clock_.now(), Budget::Account::startup);
     if (++thread.launches < thread.due && site.launches < site.block.pick) return;
     if (const std::optional<double> now = picker_->begin(event, next, thread, site)) {
       flush_if_due(*now);
@@ -101,23 +110,25 @@ class Sampler {
     // The profile first: a tool that aborts in its own finalize must not take it along.
     const std::string summary = conclude(thread, true);
     next(event);
-    if (!summary.empty()) detail::inform(summary);
+    if (!summary.empty()) inform(summary);
   }
 
   void on(const Exit& event, callback_chainer& next, Thread& thread) {
-    const std::string summary = thread.busy == 0 ? conclude(thread, event.status == 0) : "";
+    const std::string summary =
+        !experimental::is_interrupted(next) ? conclude(thread, event.status == 0) : "";
     next(event);
-    if (!summary.empty()) detail::inform(summary);
+    if (!summary.empty()) inform(summary);
   }
 
  private:
-  static bool over_tool() { return (chain().traits_behind() & Traits::observes) != 0; }
+  static bool over_tool() { return (experimental::traits_behind() & Traits::observes) != 0; }
 
   /// A region's or a deep copy's begin or end.
   template <class Event>
   void forward_boundary(const Event& event, callback_chainer& next) {
     const bool fenced = plan_.regions == Regions::fenced &&
-                        (chain().wanted() & detail::set_of(detail::callback_of(event))) != 0;
+                        (experimental::wanted_behind() &
+                         experimental::set_of(experimental::callback_of(event))) != 0;
     if (fenced) next.fence();
     next.unfenced(event);
   }
@@ -137,13 +148,13 @@ class Sampler {
   profile::Profile header(bool complete) const {
     profile::Profile result;
     result.complete = complete;
-    result.rank = detail::own_rank().index;
-    result.ranks = detail::own_rank().count;
-    result.fenced = plan_.fence && chain().owner().has_fence();
-    result.filtered = (chain().upstream->traits & (Traits::filters | Traits::samples)) != 0;
+    result.rank = support::own_rank().index;
+    result.ranks = support::own_rank().count;
+    result.fenced = plan_.fence && experimental::has_fence_action();
+    result.filtered = (experimental::traits_in_front() & (Traits::filters | Traits::samples)) != 0;
     result.command = command_;
     result.host = support::host_name();
-    result.mode = detail::Syntax<Mode>::show(plan_.mode);
+    result.mode = SettingSyntax<Mode>::show(plan_.mode);
     if (plan_.mode == Mode::budget) {
       result.budget = plan_.budget;
     } else {
@@ -163,43 +174,39 @@ class Sampler {
   }
 
   void flush_if_due(double now) {
-    if (output_->claim_flush(now)) flush(now, Budget::Purse::earnings);
+    if (output_->claim_flush(now)) flush(now, Budget::Account::steady);
   }
 
-  void flush(double now, Budget::Purse purse) {
-    const Busy busy;
+  void flush(double now, Budget::Account account) {
+    const experimental::CriticalSection section;
     const std::unique_lock lock(output_mutex_, std::try_to_lock);
     if (!lock || concluded_) return;
     profile::Profile flushed = header(false);
     const Snapshot snapshot = take_snapshot(flushed);
     output_->write(flushed, snapshot);
-    budget_->charge(clock_.now() - now, purse);
+    budget_->charge(clock_.now() - now, account);
   }
 
   std::optional<ToolShare> tool_share() const {
     if (!over_tool()) return std::nullopt;
-    const detail::Upstream& list = *chain().upstream;
-    return ToolShare{Picker::picks(), (chain().traits_behind() & Traits::filters) != 0,
-                     std::any_of(list.entries + list.position, list.entries + chain().end(),
-                                 [](auto entry) {
-                                   return support::recognize_tool(entry) ==
-                                          support::KnownTool::space_time_stack;
-                                 }),
+    return ToolShare{Picker::picks(), (experimental::traits_behind() & Traits::filters) != 0,
+                     lists(experimental::branches_behind().front().entries,
+                           support::KnownTool::space_time_stack),
                      static_cast<double>(region_nanoseconds_.load()) * 1e-9};
   }
 
   /// Writes the profile, checks the coverage, and returns the summary. A program that finalizes in
   /// a static destructor comes here twice, and the second time only the profile is renewed.
   std::string conclude(Thread& thread, bool complete) {
-    if (chain().help_only) return {};
+    if (experimental::is_help_run()) return {};
     picker_->settle(thread);
-    const BusyLock lock(output_mutex_);
+    const experimental::Lock lock(output_mutex_);
     profile::Profile last = header(complete);
     const Snapshot snapshot = take_snapshot(last);
     const bool written = output_->write(last, snapshot);
     if (std::exchange(concluded_, true)) return {};
     check_coverage(snapshot, plan_, picker_->stalled(), *settings_.coverage);
-    if (!*settings_.summary || !detail::speaks_for_job()) return {};
+    if (!*settings_.summary || !is_root_rank()) return {};
     return summarize(last, snapshot, plan_, tool_share(), written ? output_->path() : "");
   }
 
@@ -221,8 +228,6 @@ class Sampler {
 };
 
 }  // namespace
-
-Thread& thread_of(detail::ThreadState& state) { return detail::Runtime<Sampler>::local(state); }
 
 }  // namespace kokkos_overlays::sampler
 

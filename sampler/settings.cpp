@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "kokkos_overlays/detail/messages.hpp"
 #include "sampler/schedule.hpp"
 #include "support/sampling_values.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays {
-namespace detail {
 
 using sampler::Chance;
 using sampler::Fraction;
@@ -18,16 +16,16 @@ using sampler::RowCount;
 using sampler::Seconds;
 
 template <class T, class Tag>
-std::string Syntax<sampler::Checked<T, Tag>>::show(sampler::Checked<T, Tag> number) {
-  return Syntax<T>::show(number.value);
+std::string SettingSyntax<sampler::Checked<T, Tag>>::show(sampler::Checked<T, Tag> number) {
+  return SettingSyntax<T>::show(number.value);
 }
 
 template <>
-std::string Syntax<Rate>::accepted() {
+std::string SettingSyntax<Rate>::accepted() {
   return "a whole number from 1";
 }
 template <>
-std::optional<Rate> Syntax<Rate>::parse(std::string_view text) {
+std::optional<Rate> SettingSyntax<Rate>::parse(std::string_view text) {
   if (const auto rate = support::parse_rate(text)) return Rate{*rate};
   if (const auto meant = support::rate_meant_by(text)) {
     throw std::invalid_argument("one launch in N is picked, so did you mean " +
@@ -37,61 +35,59 @@ std::optional<Rate> Syntax<Rate>::parse(std::string_view text) {
 }
 
 template <>
-std::string Syntax<RowCount>::accepted() {
+std::string SettingSyntax<RowCount>::accepted() {
   return "a whole number from 1 to 100000000";
 }
 template <>
-std::optional<RowCount> Syntax<RowCount>::parse(std::string_view text) {
+std::optional<RowCount> SettingSyntax<RowCount>::parse(std::string_view text) {
   const std::uint64_t count = support::parse_whole(text).value_or(0);
   return count >= 1 && count <= 100'000'000 ? std::optional(RowCount{count}) : std::nullopt;
 }
 
 template <>
-std::string Syntax<Fraction>::accepted() {
+std::string SettingSyntax<Fraction>::accepted() {
   return "a percentage above 0% and up to 100%, such as 0.5%";
 }
 template <>
-std::optional<Fraction> Syntax<Fraction>::parse(std::string_view text) {
+std::optional<Fraction> SettingSyntax<Fraction>::parse(std::string_view text) {
   if (support::parse_number(text)) throw std::invalid_argument("the % is required");
   const std::optional<double> fraction = support::parse_budget(text);
   return fraction ? std::optional(Fraction{*fraction}) : std::nullopt;
 }
 template <>
-std::string Syntax<Fraction>::show(Fraction number) {
+std::string SettingSyntax<Fraction>::show(Fraction number) {
   return support::format_number(100 * number.value) + "%";
 }
 
 template <>
-std::string Syntax<Chance>::accepted() {
+std::string SettingSyntax<Chance>::accepted() {
   return "a number of percent above 0 and up to 100";
 }
 template <>
-std::optional<Chance> Syntax<Chance>::parse(std::string_view text) {
+std::optional<Chance> SettingSyntax<Chance>::parse(std::string_view text) {
   const double chance =
       support::parse_percent(text).value_or(support::parse_number(text).value_or(0) / 100);
   return chance > 0 && chance <= 1 ? std::optional(Chance{chance}) : std::nullopt;
 }
 
 template <>
-std::string Syntax<Seconds>::accepted() {
+std::string SettingSyntax<Seconds>::accepted() {
   return "a number of seconds from 0";
 }
 template <>
-std::optional<Seconds> Syntax<Seconds>::parse(std::string_view text) {
+std::optional<Seconds> SettingSyntax<Seconds>::parse(std::string_view text) {
   if (!text.empty() && text.back() == 's') text.remove_suffix(1);
   const double seconds = support::parse_number(text).value_or(-1);
   return seconds >= 0 ? std::optional(Seconds{seconds}) : std::nullopt;
 }
 
-}  // namespace detail
-
 namespace sampler {
 namespace {
 
-[[noreturn]] void contradict(const detail::Variable& one, const detail::Variable& other,
+[[noreturn]] void contradict(const SettingBase& one, const SettingBase& other,
                              const char* accepted) {
-  throw detail::Refusal(one.assignment() + " contradicts " + other.assignment() +
-                        ". Accepted: " + accepted + ".");
+  throw Refusal(one.assignment() + " contradicts " + other.assignment() +
+                ". Accepted: " + accepted + ".");
 }
 
 void refuse_contradictions(const Settings& given) {
@@ -106,7 +102,7 @@ void refuse_contradictions(const Settings& given) {
 }
 
 template <class T>
-T use(const Setting<Theirs<T>>& setting) {
+T use(const Setting<LegacySetting<T>>& setting) {
   if (!setting->value) setting.refuse({});
   return *setting->value;
 }
@@ -145,7 +141,7 @@ Settings::Settings()
       regions("REGIONS", Regions::all,
               "What a tool sees of regions. all: each one, unfenced. fenced: each one, and deep "
               "copies, between fences. sampled: only those around a pick, which is the cheapest"),
-      coverage("COVERAGE", detail::CheckLevel::warn,
+      coverage("COVERAGE", CheckLevel::warn,
                "Name the kernels that ran but were never timed. error: also turn an exit status of "
                "0 into 3"),
       output("OUTPUT", {},
@@ -183,17 +179,17 @@ Plan Settings::plan(bool over_tool, bool ignore_kokkos_tools) const {
   result.seed = scramble(result.seed, 0);
 
   if (result.regions == Regions::fenced && !result.fence) {
-    const detail::Variable& ours = fence;
+    const SettingBase& ours = fence;
     contradict(regions, fence.is_set() ? ours : their_fences, "REGIONS=fenced with FENCE=on");
   }
   return result;
 }
 
 std::string Plan::describe() const {
-  const std::string amount = mode == Mode::budget   ? detail::Syntax<Fraction>::show({budget})
+  const std::string amount = mode == Mode::budget   ? SettingSyntax<Fraction>::show({budget})
                              : mode == Mode::random ? "rate " + support::format_number(period)
                                                     : "rate " + std::to_string(rate);
-  return "mode " + detail::Syntax<Mode>::show(mode) + ", " + amount;
+  return "mode " + SettingSyntax<Mode>::show(mode) + ", " + amount;
 }
 
 }  // namespace sampler

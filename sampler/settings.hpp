@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "chainer/process.hpp"
-#include "kokkos_overlays/detail/setting.hpp"
+#include "kokkos_overlays/checks.hpp"
+#include "kokkos_overlays/setting.hpp"
 
 namespace kokkos_overlays::sampler {
 
@@ -43,7 +43,7 @@ using Seconds = Checked<double, struct SecondsTag>;
 /// A variable of kokkos-tools. A bad value is refused only if it is used: it may be meant for their
 /// sampler, or lose to a setting of ours.
 template <class T>
-struct Theirs {
+struct LegacySetting {
   std::optional<T> value;
 };
 struct PathPattern {
@@ -52,26 +52,26 @@ struct PathPattern {
 
 }  // namespace kokkos_overlays::sampler
 
-namespace kokkos_overlays::detail {
+namespace kokkos_overlays {
 
 template <class T, class Tag>
-struct Syntax<sampler::Checked<T, Tag>> {
+struct SettingSyntax<sampler::Checked<T, Tag>> {
   static std::string accepted();
   static std::optional<sampler::Checked<T, Tag>> parse(std::string_view text);
   static std::string show(sampler::Checked<T, Tag> number);
 };
 
 template <class T>
-struct Syntax<sampler::Theirs<T>> {
-  static std::string accepted() { return Syntax<T>::accepted(); }
-  static std::optional<sampler::Theirs<T>> parse(std::string_view text) {
-    return sampler::Theirs<T>{Syntax<T>::parse(text)};
+struct SettingSyntax<sampler::LegacySetting<T>> {
+  static std::string accepted() { return SettingSyntax<T>::accepted(); }
+  static std::optional<sampler::LegacySetting<T>> parse(std::string_view text) {
+    return sampler::LegacySetting<T>{SettingSyntax<T>::parse(text)};
   }
-  static std::string show(const sampler::Theirs<T>&) { return {}; }
+  static std::string show(const sampler::LegacySetting<T>&) { return {}; }
 };
 
 template <>
-struct Syntax<sampler::PathPattern> {
+struct SettingSyntax<sampler::PathPattern> {
   static std::string accepted() { return "a writable file's path, with %r, %p, %h, %q{VAR} or %%"; }
   static std::optional<sampler::PathPattern> parse(std::string_view text) {
     return sampler::PathPattern{std::string(text)};
@@ -79,7 +79,7 @@ struct Syntax<sampler::PathPattern> {
   static std::string show(const sampler::PathPattern& path) { return path.text; }
 };
 
-}  // namespace kokkos_overlays::detail
+}  // namespace kokkos_overlays
 
 namespace kokkos_overlays::sampler {
 
@@ -94,18 +94,18 @@ struct Settings {
   Setting<Fraction> budget;
   Setting<bool> fence;
   Setting<Regions> regions;
-  Setting<detail::CheckLevel> coverage;
+  Setting<CheckLevel> coverage;
   Setting<PathPattern> output;
   Setting<Seconds> flush;
   Setting<bool> summary;
   Setting<std::int64_t> seed;
   Setting<RowCount> max_rows;
 
-  Setting<Theirs<std::uint64_t>> their_skip;
-  Setting<Theirs<Chance>> their_chance;
-  Setting<Theirs<std::int64_t>> their_seed;
-  Setting<Theirs<bool>> their_fences;
-  Setting<Theirs<std::uint64_t>> their_verbose;
+  Setting<LegacySetting<std::uint64_t>> their_skip;
+  Setting<LegacySetting<Chance>> their_chance;
+  Setting<LegacySetting<std::int64_t>> their_seed;
+  Setting<LegacySetting<bool>> their_fences;
+  Setting<LegacySetting<std::uint64_t>> their_verbose;
 };
 
 }  // namespace kokkos_overlays::sampler

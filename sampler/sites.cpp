@@ -4,8 +4,8 @@
 #include <atomic>
 #include <vector>
 
-#include "kokkos_overlays/detail/messages.hpp"
-#include "sampler/busy.hpp"
+#include "kokkos_overlays/experimental/locks.hpp"
+#include "kokkos_overlays/messages.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
 
@@ -19,11 +19,11 @@ const Path& Sites::current_path(const Catalog& catalog) const {
   return depth_ == 0 ? catalog.root() : *open_[depth() - 1]->path;
 }
 
-detail::Site* Sites::find_known(std::uint64_t context, const char* name) {
-  detail::Site& guess = cache_.guess();
+experimental::Site* Sites::find_known(std::uint64_t context, const char* name) {
+  experimental::Site& guess = cache_.guess();
   if (guess.context == (context | pattern_bit) && support::folds_to(name, guess.name))
     return &guess;
-  if (detail::Site* site = cache_.find(context, name)) return site;
+  if (experimental::Site* site = cache_.find(context, name)) return site;
   return support::fold_digits(name, pattern_) ? cache_.find(context | pattern_bit, pattern_)
                                               : nullptr;
 }
@@ -53,9 +53,9 @@ KernelSite& Sites::add_kernel(std::uint64_t context, const Path& path, const Nam
 }
 
 KernelSite& Sites::find_kernel(std::uint64_t context, const char* name, Catalog& catalog) {
-  detail::Site* site = find_known(context, name);
+  experimental::Site* site = find_known(context, name);
   if (site == nullptr) {
-    const Busy busy;
+    const experimental::CriticalSection section;
     const Path& path = current_path(catalog);
     const auto tag = static_cast<std::uint32_t>(context);
     const auto admit = [&] { return catalog.admit_kernel(path, name, tag); };
@@ -81,7 +81,7 @@ KernelSite& Sites::count_kernel(const BeginKernel& event, Catalog& catalog) {
 }
 
 RegionSite& Sites::add_region(const char* name, Catalog& catalog) {
-  const Busy busy;
+  const experimental::CriticalSection section;
   const Path& parent = current_path(catalog);
   const auto admit = [&] { return catalog.admit_region(parent, name); };
   const Path* path =
@@ -99,7 +99,7 @@ RegionSite& Sites::add_region(const char* name, Catalog& catalog) {
 }
 
 RegionSite& Sites::find_region(const char* name, Catalog& catalog) {
-  detail::Site* known = find_known(context_, name);
+  experimental::Site* known = find_known(context_, name);
   RegionSite& site =
       known != nullptr ? static_cast<RegionSite&>(*known) : add_region(name, catalog);
   if (!site.exact) inexact_names_[depth_] = name;

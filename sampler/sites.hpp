@@ -8,24 +8,25 @@
 #include <mutex>
 #include <string>
 
-#include "kokkos_overlays/detail/events.hpp"
-#include "kokkos_overlays/detail/relaxed.hpp"
+#include "kokkos_overlays/events.hpp"
+#include "kokkos_overlays/experimental/device.hpp"
+#include "kokkos_overlays/experimental/relaxed.hpp"
+#include "kokkos_overlays/experimental/site_cache.hpp"
 #include "sampler/catalog.hpp"
 #include "sampler/estimate.hpp"
 #include "sampler/schedule.hpp"
-#include "support/site_cache.hpp"
 
 namespace kokkos_overlays::sampler {
 
-struct RegionSite : detail::Site {
+struct RegionSite : experimental::Site {
   std::uint64_t inner_context = 0;  ///< Of what is launched or pushed within it.
   const Path* path = nullptr;
   bool exact = true;  ///< False where `name` stands for several.
 };
 
 /// Aligned, or its counter could share a cache line with a name that other threads compare.
-struct alignas(64) KernelSite : detail::Site {
-  detail::Relaxed<std::uint64_t> launches;
+struct alignas(64) KernelSite : experimental::Site {
+  experimental::Relaxed<std::uint64_t> launches;
   Block block;  ///< Its first launch is picked, until a mode that picks by thread says `never`.
 
   const Path* path = nullptr;
@@ -66,15 +67,15 @@ class Sites {
 
   /// Pushes the region if it is the expected one.
   [[gnu::always_inline]] bool push_expected(const char* name) {
-    if (KO_DETAIL_UNLIKELY(depth_ >= deepest_path)) return false;
-    const detail::Site* site = cache_.confirm(context_, name);
+    if (KOKKOS_OVERLAY_UNLIKELY(depth_ >= deepest_path)) return false;
+    const experimental::Site* site = cache_.confirm(context_, name);
     if (site != nullptr) enter(static_cast<const RegionSite&>(*site));
     return site != nullptr;
   }
   void push(const char* name, Catalog& catalog);
 
   [[gnu::always_inline]] void pop() {
-    if (KO_DETAIL_UNLIKELY(depth_ - 1 >= deepest_path)) {
+    if (KOKKOS_OVERLAY_UNLIKELY(depth_ - 1 >= deepest_path)) {
       if (depth_ > 0) --depth_;
       return;
     }
@@ -96,7 +97,8 @@ class Sites {
   static constexpr unsigned path_shift = 32;
   static constexpr std::uint64_t pattern_bit = 1U << 16U;
   static std::uint32_t tag_of(const BeginKernel& event) {
-    return (static_cast<std::uint32_t>(event.kind) + 1) << 8U | detail::backend_of(event.device);
+    return (static_cast<std::uint32_t>(event.kind) + 1) << 8U |
+           experimental::backend_of(event.device);
   }
 
   void enter(const RegionSite& site) {
@@ -106,7 +108,7 @@ class Sites {
   }
 
   const Path& current_path(const Catalog& catalog) const;
-  detail::Site* find_known(std::uint64_t context, const char* name);
+  experimental::Site* find_known(std::uint64_t context, const char* name);
   template <class Admit>
   auto unless_refused(std::uint64_t context, const char* name, Admit&& admit) -> decltype(admit());
   KernelSite& find_kernel(std::uint64_t context, const char* name, Catalog& catalog);
@@ -119,7 +121,7 @@ class Sites {
   std::uint64_t depth_ = 0;
   std::array<std::uint64_t, deepest_path> outer_contexts_{};
   std::array<const RegionSite*, deepest_path> open_{};
-  detail::SiteCache cache_;
+  experimental::SiteCache cache_;
 
   std::array<std::string, deepest_path> inexact_names_;
   std::string pattern_;

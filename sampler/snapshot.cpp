@@ -5,7 +5,7 @@
 #include <numeric>
 #include <tuple>
 
-#include "sampler/busy.hpp"
+#include "kokkos_overlays/experimental/locks.hpp"
 #include "sampler/picker.hpp"
 
 namespace kokkos_overlays::sampler {
@@ -44,7 +44,7 @@ Snapshot::Entry merge(const Share* first, const Share* last, bool fenced) {
   if (entry.is_biased()) entry.estimate.low = entry.estimate.high = std::nullopt;
   const double typical = samples.steady_count() > 0 ? samples.steady_mean() : samples.fastest();
   entry.latency_bound =
-      fenced && !detail::is_synchronous(entry.backend) && typical < latency_bound_seconds;
+      fenced && !experimental::is_synchronous(entry.backend) && typical < latency_bound_seconds;
   return entry;
 }
 
@@ -73,19 +73,19 @@ class Snapshot::PathMerger {
 };
 
 Snapshot::Snapshot(const Catalog& catalog, bool fenced) {
-  const Busy busy;
+  const experimental::CriticalSection section;
   std::vector<Share> shares;
   {
     PathMerger paths(paths_);
     const auto names_held = catalog.lock();
-    for (auto* state = detail::first_thread(); state != nullptr; state = state->next) {
-      const Sites& sites = thread_of(*state).sites;
+    experimental::for_each_thread<Thread>([&](const Thread& thread) {
+      const Sites& sites = thread.sites;
       const std::lock_guard sites_held(sites.mutex());
       for (const KernelSite& site : sites.kernels()) {
         if (site.launches == 0) continue;  // Its thread is between adding and counting.
         shares.push_back({&site.row_name->shown(), paths.index_of(*site.path), &site, &sites});
       }
-    }
+    });
   }
   std::sort(shares.begin(), shares.end(),
             [](const Share& a, const Share& b) { return a.key() < b.key(); });
@@ -105,8 +105,8 @@ Snapshot::Snapshot(const Catalog& catalog, bool fenced) {
 
 void Snapshot::describe(const Entry& entry, profile::Row& row) const {
   row.name = entry.name->readable();
-  row.kind = detail::info(entry.kind).name;
-  row.backend = detail::backend_name(entry.backend);
+  row.kind = experimental::kind_info(entry.kind).name;
+  row.backend = experimental::backend_name(entry.backend);
   std::size_t depth = 0;
   for (std::uint32_t path = entry.path; path != 0; path = paths_[path].parent) ++depth;
   row.regions.resize(depth);

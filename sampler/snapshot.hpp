@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "kokkos_overlays/detail/events.hpp"
+#include "kokkos_overlays/events.hpp"
 #include "profile/profile.hpp"
 #include "sampler/catalog.hpp"
 #include "sampler/estimate.hpp"

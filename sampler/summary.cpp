@@ -1,6 +1,7 @@
 #include "sampler/summary.hpp"
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 #include <vector>
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "kokkos_overlays/detail/events.hpp"
+#include "kokkos_overlays/events.hpp"
 
 namespace kokkos_overlays::sampler {
 

@@ -1,16 +1,17 @@
 #include "chainer/chain.hpp"
 
-#include <algorithm>
-
 #include "chainer/fence_owner.hpp"
-#include "kokkos_overlays/detail/runtime.hpp"
+#include "kokkos_overlays/checks.hpp"
+#include "kokkos_overlays/detail/plugin.hpp"
+#include "support/known_tools.hpp"
 
 namespace kokkos_overlays::detail {
 namespace {
 
 /// A tee has to know where the branch of a foreign overlay ends, before that has loaded anything.
 std::uint32_t end_of_foreign_chain(const Upstream& list, std::uint32_t position) {
-  for (; position + 1 < list.count && is_foreign_overlay(list.entries[position]); ++position) {
+  for (; position + 1 < list.count && support::is_kokkos_tools_overlay(list.entries[position]);
+       ++position) {
     if (load_entry(list, position + 1).link != nullptr) {
       throw Refusal(describe_entry(list, position + 1) +
                     ", follows an overlay of kokkos-tools within a branch of the tee. Accepted: "
@@ -47,8 +48,6 @@ std::uint32_t Branch::traits() const {
   return fenced ? Traits::observes | Traits::fences_every_launch : std::uint32_t{Traits::observes};
 }
 
-void Branch::mute(CallbackSet callbacks) { library.exported &= ~callbacks; }
-
 std::uint32_t Chain::end() const {
   return branches.empty() ? upstream->position + 1 : branches.back().end;
 }
@@ -71,8 +70,22 @@ std::uint32_t Chain::traits_behind() const {
   return all;
 }
 
-bool Chain::lists_foreign_sampler() const {
-  return std::any_of(upstream->entries, upstream->entries + upstream->count, is_foreign_sampler);
+Route route;
+
+void update_route() {
+  const Chain& own = chain();
+  const bool tool_fences = (own.traits_behind() & Traits::fences_every_launch) != 0;
+  route.fenced_behind = tool_fences ? own.exported() & own.wanted() & fenced_callbacks : 0;
+  route.owner_event = own.owns_fence() ? nullptr : own.owner().event;
+  if (own.branches.size() == 1) {
+    const Branch& only = own.branches.front();
+    route.callbacks = only.library.callbacks;
+    route.fenced = only.fenced();
+    route.reentry = only.overlay == nullptr ? &only.library.callbacks : nullptr;
+    route.path = only.library.path.c_str();
+    route.direct = only.library.exported;
+  }
+  route.exported = own.exported();
 }
 
 void load_branches() {

@@ -20,8 +20,8 @@ struct Branch {
 
   CallbackSet wanted() const { return overlay != nullptr ? overlay->wanted : library.exported; }
   std::uint32_t traits() const;
-  /// Withholds these callbacks from the branch. Only during Setup.
-  void mute(CallbackSet callbacks);
+  /// The callbacks before which this library itself requires a fence.
+  CallbackSet fenced() const { return wants_fences ? library.exported & fenced_callbacks : 0; }
 };
 
 /// Written during start-up, read-only afterwards.
@@ -41,7 +41,6 @@ struct Chain {
   CallbackSet wanted() const;
   /// Of all that comes after this overlay.
   std::uint32_t traits_behind() const;
-  bool lists_foreign_sampler() const;
 };
 
 inline Chain& chain() {
@@ -52,9 +51,7 @@ inline Chain& chain() {
 /// Loads the next entry, or for a tee all the rest, which load theirs in turn.
 void load_branches();
 
-/// Whether forwarding `callback` now would fence for certain.
-bool tools_want_fence(callback_chainer& next, Callback callback);
-/// Does that fence ahead of time, as an overlay must that forwards under a lock.
-void fence_for_tools(callback_chainer& next, Callback callback, std::uint32_t device);
+/// Copies into `route` what forwarding needs. Call it whenever the chain has changed.
+void update_route();
 
 }  // namespace kokkos_overlays::detail

@@ -4,13 +4,8 @@
 #include <cstddef>
 
 #include "chainer/chain.hpp"
-#include "chainer/fence_owner.hpp"
-#include "kokkos_overlays/detail/messages.hpp"
 
 namespace kokkos_overlays::detail {
-
-void fence_for_branch(const Branch& branch, const EventState& event, Callback callback,
-                      std::uint32_t device);
 
 /// Calls `call_branch(index, function)` for each branch that exports `callback`, after a fence if
 /// it wants one. What ends something goes out in reverse, so that the tools' own work nests.
@@ -21,7 +16,7 @@ void for_each_branch(callback_chainer& next, Callback callback, std::uint32_t de
       kernel_ends | set_of(Callback::finalize_library, Callback::end_fence,
                            Callback::pop_profile_region, Callback::stop_profile_section,
                            Callback::end_deep_copy, Callback::end_context);
-  if ((exported & set_of(callback)) == 0) return;
+  if ((route.exported & set_of(callback)) == 0) return;
   const std::vector<Branch>& branches = chain().branches;
   EventState& event = current_event(next);
   for (std::size_t step = 0; step < branches.size(); ++step) {
@@ -29,8 +24,11 @@ void for_each_branch(callback_chainer& next, Callback callback, std::uint32_t de
     const Branch& branch = branches[index];
     if ((branch.library.exported & set_of(callback)) == 0) continue;
     try {
-      if (event.fence == FenceState::pending) fence_for_branch(branch, event, callback, device);
-      const Divert divert(event, branch.overlay == nullptr ? &branch.library.callbacks : nullptr);
+      if (event.fence == FenceState::pending && (branch.fenced() & set_of(callback)) != 0) {
+        fence_for_tool(callback, device);
+      }
+      const ReentryScope scope(event,
+                               branch.overlay == nullptr ? &branch.library.callbacks : nullptr);
       call_branch(index, branch.library.callbacks[callback]);
     } catch (...) {
       absorb_exception(branch.library.path.c_str());

@@ -7,7 +7,8 @@
 
 #include "chainer/chain.hpp"
 #include "chainer/span_table.hpp"
-#include "kokkos_overlays/detail/runtime.hpp"
+#include "kokkos_overlays/detail/plugin.hpp"
+#include "kokkos_overlays/messages.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
 
@@ -15,14 +16,13 @@ namespace kokkos_overlays::detail {
 namespace {
 
 using RunningKernels = SpanTable<Running, &ThreadState::running>;
-using NameCopy = std::array<char, sizeof(Running::copy)>;
 
 std::atomic<void (*)(std::uint32_t)> fence_action{nullptr};
 
 bool has_fence() {
   if (fence_action.load() != nullptr) return true;
-  static std::atomic<bool> warned{false};
-  if (!warned.load() && !warned.exchange(true)) {
+  static Once once;
+  if (once.first()) {
     warn(
         "Kokkos's fence action did not reach this overlay, so times are unfenced: on a device they "
         "are launch times. An overlay from kokkos-tools hands on neither the fence nor regions; "
@@ -74,7 +74,7 @@ bool fence(std::uint32_t device) {
   if (phase.load() != Phase::running || !has_fence() || host_kernel_open()) return false;
   // From Kokkos 3.5 on, the action comes back to us with fence events, which nobody should see.
   static constexpr CallbackTable nobody{};
-  const Divert divert(event, &nobody);
+  const ReentryScope scope(event, &nobody);
   fence_action.load()(device);
   event.fence = FenceState::fenced;
   return true;
@@ -82,12 +82,15 @@ bool fence(std::uint32_t device) {
 
 std::string name_of(const Running& kernel) {
   if (const char* name = kernel.name) return support::readable_name(name);
-  NameCopy text{};
-  for (std::size_t i = 0; i < kernel.copy.size(); ++i) {
+  constexpr std::size_t word_size = sizeof(std::uint64_t);
+  const std::size_t length = kernel.length;
+  std::string text(std::max(length, word_size), '\0');
+  for (std::size_t i = 0; i * word_size < length; ++i) {
     const std::uint64_t word = kernel.copy[i];
-    std::memcpy(&text[i * sizeof word], &word, sizeof word);
+    std::memcpy(&text[std::min(i * word_size, text.size() - word_size)], &word, word_size);
   }
-  return support::readable_name({text.data(), strnlen(text.data(), text.size())});
+  text.resize(length);
+  return support::readable_name(text);
 }
 
 }  // namespace
@@ -108,19 +111,6 @@ bool close_running_elsewhere(std::uint64_t id) {
   return RunningKernels::instance().close(id).has_value();
 }
 
-void copy_running_name(ThreadState& thread, const char* name) {
-  if (!chain().owns_fence()) return;
-  NameCopy text{};
-  const std::size_t length = strnlen(name, text.size());
-  std::memcpy(text.data(), name, length);
-  auto& copy = thread.running.payload.copy;
-  for (std::size_t i = 0; i < copy.size() && i * sizeof copy[0] <= length; ++i) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, &text[i * sizeof word], sizeof word);
-    copy[i] = word;
-  }
-}
-
 OpenKernels open_kernels() {
   OpenKernels open;
   RunningKernels::instance().for_each([&](std::uint64_t id, const Running& kernel) {
@@ -138,8 +128,8 @@ OpenKernels open_kernels() {
 
 void warn_of_open_kernels() {
   const OpenKernels open = open_kernels();
-  static std::atomic<bool> warned{false};  // Finalize may follow an exit.
-  if (open.count == 0 || warned.exchange(true)) return;
+  static Once once;  // Finalize may follow an exit.
+  if (open.count == 0 || !once.first()) return;
   warn(support::count_of(open.count, "kernel is", "kernels are") + " still open at the end: " +
        support::quote_some(open.names) + ". An exception may have skipped the end." +
        (open.any_on_host ? " While a host kernel is open, nothing is fenced." : ""));

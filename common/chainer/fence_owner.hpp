@@ -20,19 +20,4 @@ struct OpenKernels {
 OpenKernels open_kernels();
 void warn_of_open_kernels();
 
-/// Sets where re-entering events go, for a scope.
-class Divert {
- public:
-  Divert(EventState& event, const CallbackTable* table) : event_(event), before_(event.divert) {
-    event.divert = table;
-  }
-  Divert(const Divert&) = delete;
-  Divert& operator=(const Divert&) = delete;
-  ~Divert() { event_.divert = before_; }
-
- private:
-  EventState& event_;
-  const CallbackTable* before_;
-};
-
 }  // namespace kokkos_overlays::detail

@@ -14,7 +14,7 @@ using Slot = SpanSlot<Delivered> ThreadState::*;
 template <Slot slot>
 void begin_span(ThreadState& thread, std::uint64_t own_id, Callback begin, Callback end,
                 const BeginFence& arguments) {
-  if ((exported & set_of(begin, end)) != 0) {
+  if ((route.exported & set_of(begin, end)) != 0) {
     if ((thread.*slot).occupied()) SpanTable<Delivered, slot>::instance().displace(thread);
     Delivered& span = (thread.*slot).payload;
     span.end = end;
@@ -57,7 +57,7 @@ class Sections {
   }
 
   std::uint32_t add(const Ids& ids) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     constexpr std::size_t most = 1U << 18U;  // Programs forget to destroy sections.
     if (live_.size() >= most) live_.erase(live_.begin());
     live_[++last_] = ids;
@@ -65,7 +65,7 @@ class Sections {
   }
 
   std::optional<Ids> find(std::uint32_t id, bool and_forget) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     const auto found = live_.find(id);
     if (found == live_.end()) return std::nullopt;
     const Ids ids = found->second;
@@ -91,16 +91,16 @@ void forward_section_event(callback_chainer& next, const Event& event) {
 
 }  // namespace
 
-void forward(callback_chainer& next, const BeginKernel& event) {
+void begin_kernel_in_branches(callback_chainer& next, KernelKind kind, const char* name,
+                              std::uint32_t device, std::uint64_t* id) {
   ThreadState& thread = state_of(next);
-  begin_span<&ThreadState::kernel>(thread, thread.new_kernel_id(event.device) | id_forwarded,
-                                   info(event.kind).begin, info(event.kind).end,
-                                   {event.name, event.device, event.id});
+  begin_span<&ThreadState::kernel>(thread, thread.new_kernel_id(device) | id_forwarded,
+                                   kind_info(kind).begin, kind_info(kind).end, {name, device, id});
 }
 
-void forward(callback_chainer& next, const EndKernel& event) {
-  if ((exported & (kernel_begins | kernel_ends)) == 0) return;
-  end_span<&ThreadState::kernel>(state_of(next), event.id);
+void end_kernel_in_branches(callback_chainer& next, std::uint64_t id) {
+  if ((route.exported & (kernel_begins | kernel_ends)) == 0) return;
+  end_span<&ThreadState::kernel>(state_of(next), id);
 }
 
 void forward(callback_chainer& next, const BeginFence& event) {
@@ -110,7 +110,7 @@ void forward(callback_chainer& next, const BeginFence& event) {
 }
 
 void forward(callback_chainer& next, const EndFence& event) {
-  if ((exported & set_of(Callback::begin_fence, Callback::end_fence)) == 0) return;
+  if ((route.exported & fence_callbacks) == 0) return;
   end_span<&ThreadState::fence_span>(state_of(next), event.id);
 }
 

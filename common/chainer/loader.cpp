@@ -9,8 +9,8 @@
 
 #include "chainer/fence_owner.hpp"
 #include "chainer/library_list.hpp"
-#include "kokkos_overlays/detail/messages.hpp"
-#include "support/known_tools.hpp"
+#include "kokkos_overlays/checks.hpp"
+#include "kokkos_overlays/messages.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::detail {
@@ -55,6 +55,8 @@ void* loaded_handle(const std::string& entry) {
   dlerror();  // The program must not find our failure there.
   return handle;
 }
+
+bool is_us(const std::string& entry) { return library_of(loaded_handle(entry)) == own_library(); }
 
 [[noreturn]] void refuse_twice(const Upstream& list, std::uint32_t first, std::uint32_t second) {
   throw Refusal(describe_entry(list, second) + ", is listed twice: it is also entry " +
@@ -102,8 +104,7 @@ struct OwnList {
 
 LibraryList list_with_us_at(std::size_t position) {
   for (LibraryList& list : candidate_lists()) {
-    if (position < list.entries.size() &&
-        library_of(loaded_handle(list.entries[position])) == own_library()) {
+    if (position < list.entries.size() && is_us(list.entries[position])) {
       return std::move(list);
     }
   }
@@ -147,8 +148,7 @@ const Upstream& find_own_list(const Init& init) {
 }
 
 Library load_entry(const Upstream& list, std::uint32_t position) {
-  // Local, so that its exports do not win over those of the libraries after it.
-  void* handle = open_entry(list.entries[position], RTLD_NOW | RTLD_LOCAL);
+  void* handle = open_tool(list.entries[position]);
   if (handle == nullptr) {
     const char* reason = dlerror();
     throw Refusal("cannot load " + describe_entry(list, position) + ": " +
@@ -186,10 +186,15 @@ std::string describe_entry(const Upstream& list, std::uint32_t position) {
          support::shorten(list.entries[position], 300) + "'";
 }
 
-bool is_foreign_sampler(const char* entry) {
-  return support::recognize_tool(entry) == support::KnownTool::kokkos_tools_sampler;
-}
+/// The library is local, so that its exports do not win over those of the libraries after it.
+void* open_tool(const std::string& entry) { return open_entry(entry, RTLD_NOW | RTLD_LOCAL); }
 
-bool is_foreign_overlay(const char* entry) { return support::is_kokkos_tools_overlay(entry); }
+std::vector<std::string> entries_behind_us() {
+  for (const LibraryList& list : candidate_lists()) {
+    const auto us = std::find_if(list.entries.begin(), list.entries.end(), is_us);
+    if (us != list.entries.end()) return {std::next(us), list.entries.end()};
+  }
+  return {};
+}
 
 }  // namespace kokkos_overlays::detail

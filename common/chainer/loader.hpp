@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "kokkos_overlays/detail/link.hpp"
 
@@ -28,9 +29,12 @@ std::string own_path();
 /// "entry 2 of KOKKOS_TOOLS_LIBS, 'path'".
 std::string describe_entry(const Upstream& list, std::uint32_t position);
 
-/// Whether the entry is the sampler of kokkos-tools, or that or their filter. These load the next
-/// entry themselves. Nothing that they export sets them apart, so we go by the file's name.
-bool is_foreign_sampler(const char* entry);
-bool is_foreign_overlay(const char* entry);
+/// Opens an entry as `load_entry` does. Returns null if that fails.
+void* open_tool(const std::string& entry);
+
+/// The entries that follow this library in the first list that names it.
+std::vector<std::string> entries_behind_us();
+
+bool is_static_program();
 
 }  // namespace kokkos_overlays::detail

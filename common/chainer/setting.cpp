@@ -1,4 +1,4 @@
-#include "kokkos_overlays/detail/setting.hpp"
+#include "kokkos_overlays/setting.hpp"
 
 #include <unistd.h>
 
@@ -7,10 +7,14 @@
 #include <limits>
 #include <vector>
 
-#include "kokkos_overlays/detail/runtime.hpp"
+#include "chainer/declared_settings.hpp"
+#include "kokkos_overlays/checks.hpp"
+#include "kokkos_overlays/detail/plugin.hpp"
+#include "kokkos_overlays/messages.hpp"
 #include "support/text.hpp"
 
-namespace kokkos_overlays::detail {
+namespace kokkos_overlays {
+namespace detail {
 namespace {
 
 struct Declaration {
@@ -47,35 +51,6 @@ std::string wrap(std::string_view text, std::size_t indent) {
 }
 
 }  // namespace
-
-Variable::Variable(std::string_view name, std::string accepted, std::string fallback,
-                   std::string help)
-    : name_(support::starts_with(name, "KOKKOS")
-                ? ""
-                : std::string("KOKKOS_TOOLS_") + plugin.name + "_"),
-      accepted_(accepted) {
-  name_ += name;
-  if (const char* value = std::getenv(name_.c_str())) text_ = support::trim(value);
-  if (!is_declared(name_)) {
-    declarations().push_back({name_, std::move(accepted), std::move(fallback), std::move(help)});
-  }
-}
-
-std::string Variable::assignment() const { return name_ + "=" + support::shorten(text_, 200); }
-
-void Variable::refuse(std::string_view reason) const {
-  std::string text = assignment() + " is not valid";
-  if (!reason.empty()) text.append(": ").append(reason);
-  if (text.back() != '?') text += '.';
-  throw Refusal(text + " Accepted: " + accepted_ + ".");
-}
-
-std::string_view Variable::text(bool keep_quotes) const {
-  const std::string_view all = text_;
-  const bool quoted =
-      all.size() > 2 && (all.front() == '"' || all.front() == '\'') && all.back() == all.front();
-  return quoted && !keep_quotes ? support::trim(all.substr(1, all.size() - 2)) : all;
-}
 
 void warn_of_unknown_variables(const std::string& prefix) {
   std::vector<std::string> known;
@@ -118,27 +93,60 @@ std::string keyword_at(std::size_t index, std::string_view keywords) {
   return std::string(support::trim(support::split(keywords, ',').at(index)));
 }
 
-std::optional<bool> Syntax<bool>::parse(std::string_view text) {
+}  // namespace detail
+
+using namespace detail;
+
+SettingBase::SettingBase(std::string_view name, std::string accepted, std::string fallback,
+                         std::string help)
+    : name_(support::starts_with(name, "KOKKOS")
+                ? ""
+                : std::string("KOKKOS_TOOLS_") + plugin.name + "_"),
+      accepted_(accepted) {
+  name_ += name;
+  if (const char* value = std::getenv(name_.c_str())) text_ = support::trim(value);
+  if (!is_declared(name_)) {
+    declarations().push_back({name_, std::move(accepted), std::move(fallback), std::move(help)});
+  }
+}
+
+std::string SettingBase::assignment() const { return name_ + "=" + support::shorten(text_, 200); }
+
+void SettingBase::refuse(std::string_view reason) const {
+  std::string text = assignment() + " is not valid";
+  if (!reason.empty()) text.append(": ").append(reason);
+  if (text.back() != '?') text += '.';
+  throw Refusal(text + " Accepted: " + accepted_ + ".");
+}
+
+std::string_view SettingBase::text(bool keep_quotes) const {
+  const std::string_view all = text_;
+  const bool quoted =
+      all.size() > 2 && (all.front() == '"' || all.front() == '\'') && all.back() == all.front();
+  return quoted && !keep_quotes ? support::trim(all.substr(1, all.size() - 2)) : all;
+}
+
+std::optional<bool> SettingSyntax<bool>::parse(std::string_view text) {
   const std::optional<std::size_t> index =
       find_keyword(text, "off, on, 0, 1, no, yes, false, true");
   return index ? std::optional(*index % 2 == 1) : std::nullopt;
 }
 
-std::optional<double> Syntax<double>::parse(std::string_view text) {
+std::optional<double> SettingSyntax<double>::parse(std::string_view text) {
   return support::parse_number(text);
 }
 
-std::string Syntax<double>::show(double value) { return support::format_number(value); }
+std::string SettingSyntax<double>::show(double value) { return support::format_number(value); }
 
-std::optional<std::uint64_t> Syntax<std::uint64_t>::parse(std::string_view text) {
+std::optional<std::uint64_t> SettingSyntax<std::uint64_t>::parse(std::string_view text) {
   return support::parse_whole(text);
 }
 
-std::optional<std::int64_t> Syntax<std::int64_t>::parse(std::string_view text) {
+std::optional<std::int64_t> SettingSyntax<std::int64_t>::parse(std::string_view text) {
   const bool negative = support::starts_with(text, "-");
   const std::optional<std::uint64_t> size = support::parse_whole(text.substr(negative ? 1 : 0));
   if (!size || *size > std::uint64_t{std::numeric_limits<std::int64_t>::max()}) return std::nullopt;
   return negative ? -static_cast<std::int64_t>(*size) : static_cast<std::int64_t>(*size);
 }
 
-}  // namespace kokkos_overlays::detail
+}  // namespace kokkos_overlays

@@ -6,7 +6,8 @@
 #include <mutex>
 #include <optional>
 
-#include "kokkos_overlays/detail/threads.hpp"
+#include "kokkos_overlays/detail/thread_state.hpp"
+#include "kokkos_overlays/experimental/locks.hpp"
 
 namespace kokkos_overlays::detail {
 
@@ -22,7 +23,7 @@ class SpanTable {
 
   /// Moves the span in `thread`'s slot here. Past the bound, that thread's oldest is forgotten.
   void displace(ThreadState& thread) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     const std::uint64_t id = (thread.*slot).id.load();
     if (id == id_vacant) return;
     if (spans_.size() >= most) {
@@ -37,7 +38,7 @@ class SpanTable {
   /// Closes a span that is here, or in another thread's slot: a task may end on a new thread.
   std::optional<Payload> close(std::uint64_t id) {
     if (id == id_vacant) return std::nullopt;
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     if (const auto found = spans_.find(id); found != spans_.end()) {
       const Payload payload = found->second;
       erase(found);
@@ -54,11 +55,11 @@ class SpanTable {
 
   bool holds_host_span() const { return on_host_.load() > 0; }
 
-  /// Calls `visit(id, payload)` for every open span, here or in a slot. It does not wait for the
-  /// table: a signal handler may have called `exit` on the thread that holds it.
+  /// Calls `visit(id, payload)` for every open span, here or in a slot.
   template <class Visit>
   void for_each(Visit&& visit) {
-    if (const std::unique_lock lock(mutex_, std::try_to_lock); lock) {
+    if (!is_interrupted(this_thread())) {
+      const Lock lock(mutex_);
       for (const auto& [id, payload] : spans_) visit(id, payload);
     }
     for (ThreadState* thread = first_thread(); thread != nullptr; thread = thread->next) {

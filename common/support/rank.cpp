@@ -53,6 +53,11 @@ Rank find_rank() {
   return {};
 }
 
+const Rank& own_rank() {
+  static const auto* rank = new Rank(find_rank());
+  return *rank;
+}
+
 std::string host_name() {
   std::array<char, 256> name{};
   return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "unknown";

@@ -18,6 +18,9 @@ struct Rank {
 };
 
 Rank find_rank();
+/// The result of the first call of `find_rank`, which later changes of the environment do not
+/// affect.
+const Rank& own_rank();
 std::string host_name();
 
 }  // namespace kokkos_overlays::support

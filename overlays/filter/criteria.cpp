@@ -1,17 +1,16 @@
 #include "overlays/filter/criteria.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <memory>
 
-#include "kokkos_overlays/detail/messages.hpp"
+#include "kokkos_overlays/messages.hpp"
 #include "overlays/filter/name_file.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays {
 
-std::optional<filter::LaunchRange> detail::Syntax<filter::LaunchRange>::parse(
+std::optional<filter::LaunchRange> SettingSyntax<filter::LaunchRange>::parse(
     std::string_view text) {
   const std::vector<std::string_view> ends = support::split(text, '-');
   const std::optional<std::uint64_t> first = support::parse_whole(ends.front());
@@ -36,8 +35,8 @@ bool is_shown_as(std::string_view name, const std::string& pasted) {
 
 bool matches(Pattern& pattern, std::string_view name, const std::string& assignment) {
   const Pattern::Match match = pattern.match(name);
-  static std::atomic<bool> warned{false};
-  if (match == Pattern::Match::cut_off && !warned.exchange(true)) {
+  static Once once;
+  if (match == Pattern::Match::cut_off && once.first()) {
     warn("the pattern " + support::quote(pattern.text()) + " of " + assignment +
          " backtracks too much on " + support::quote(name) +
          ". It was cut off, which counts as no match. This is said once.");
@@ -47,7 +46,7 @@ bool matches(Pattern& pattern, std::string_view name, const std::string& assignm
 
 /// Makes what `setting` names, or refuses the setting with the reason why not.
 template <class Make>
-auto or_refuse(const detail::Variable& setting, Make&& make) {
+auto or_refuse(const SettingBase& setting, Make&& make) {
   try {
     return std::make_shared<decltype(make())>(make());
   } catch (const std::invalid_argument& error) {

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "chainer/process.hpp"
-#include "kokkos_overlays/detail/setting.hpp"
+#include "kokkos_overlays/checks.hpp"
+#include "kokkos_overlays/setting.hpp"
 
 namespace kokkos_overlays::filter {
 
@@ -26,24 +26,24 @@ struct Text {
 
 }  // namespace kokkos_overlays::filter
 
-namespace kokkos_overlays::detail {
+namespace kokkos_overlays {
 
 template <>
-struct Syntax<filter::LaunchRange> {
+struct SettingSyntax<filter::LaunchRange> {
   static std::string accepted() { return "A-B, A- or A, with 1 <= A <= B"; }
   static std::optional<filter::LaunchRange> parse(std::string_view text);
   static std::string show(filter::LaunchRange) { return {}; }
 };
 
 template <const std::string_view& description>
-struct Syntax<filter::Text<description>> {
+struct SettingSyntax<filter::Text<description>> {
   using Value = filter::Text<description>;
   static std::string accepted() { return std::string(description); }
   static std::optional<Value> parse(std::string_view text) { return Value{std::string(text)}; }
   static std::string show(const Value&) { return {}; }
 };
 
-}  // namespace kokkos_overlays::detail
+}  // namespace kokkos_overlays
 
 namespace kokkos_overlays::filter {
 
@@ -64,8 +64,8 @@ struct Settings {
   Setting<Text<a_file>> file{
       "FILE", {}, "Forward only kernels whose whole name some line matches, or is"};
   Setting<Text<a_file>> their_file{"KOKKOSP_KERNEL_FILTER", {}, "From kokkos-tools: as FILE"};
-  Setting<detail::CheckLevel> coverage{
-      "COVERAGE", detail::CheckLevel::warn,
+  Setting<CheckLevel> coverage{
+      "COVERAGE", CheckLevel::warn,
       "Name a test that matched nothing, and the nearest names seen. error: also turn an exit "
       "status of 0 into 3"};
 };

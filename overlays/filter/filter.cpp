@@ -1,7 +1,10 @@
 // The filter: forwards, and fences for, only the kernels that pass every test that is set.
 #include <kokkos_overlays/overlay.hpp>
 
-#include "chainer/chain.hpp"
+#include "kokkos_overlays/experimental/chain.hpp"
+#include "kokkos_overlays/experimental/locks.hpp"
+#include "kokkos_overlays/experimental/region_stack.hpp"
+#include "kokkos_overlays/experimental/threads.hpp"
 #include "overlays/filter/verdicts.hpp"
 
 namespace kokkos_overlays::filter {
@@ -9,14 +12,17 @@ namespace {
 
 class Filter {
  public:
-  static constexpr std::uint32_t link_traits = detail::Traits::filters;
+  static constexpr std::uint32_t link_traits = experimental::Traits::filters;
 
   struct PerThread {
-    std::uint64_t depth = 0;
+    experimental::RegionDepth regions;
     std::uint64_t matching_depth = 0;  ///< Of the outermost open region that matches; 0 for none.
     VerdictCache verdicts;
 
-    void adopt() { depth = matching_depth = 0; }
+    void adopt() {
+      regions.clear();
+      matching_depth = 0;
+    }
   };
 
   [[gnu::always_inline]] const char* skip(const BeginKernel& event, PerThread& thread) const {
@@ -29,7 +35,7 @@ class Filter {
 
   void on(const BeginKernel& event, callback_chainer& next, PerThread& thread) {
     const Verdict& verdict = thread.verdicts.find(kernels_, event.name);
-    detail::name_kernel(next, verdict.lasting_name);
+    experimental::name_kernel(next, verdict.lasting_name);
     if (is_wanted(verdict, thread) && count_in_range(verdict)) {
       if (!forwarded_any_) forwarded_any_ = true;
       next(event);
@@ -37,28 +43,27 @@ class Filter {
   }
 
   void on(const PushRegion& event, callback_chainer& next, PerThread& thread) {
-    ++thread.depth;
+    const std::uint64_t depth = thread.regions.push();
     if (by_region_ && thread.matching_depth == 0 &&
         thread.verdicts.find(regions_, event.name).passes) {
-      thread.matching_depth = thread.depth;
+      thread.matching_depth = depth;
     }
     next.unfenced(event);
   }
 
   static void on(const PopRegion& event, callback_chainer& next, PerThread& thread) {
-    if (thread.matching_depth == thread.depth) thread.matching_depth = 0;
-    if (thread.depth > 0) --thread.depth;
+    if (thread.matching_depth == thread.regions.pop()) thread.matching_depth = 0;
     next.unfenced(event);
   }
 
-  void on(const Finalize& event, callback_chainer& next, PerThread& thread) {
+  void on(const Finalize& event, callback_chainer& next) {
     next(event);
-    check_coverage(thread);
+    check_coverage(next);
   }
 
-  void on(const Exit& event, callback_chainer& next, PerThread& thread) {
+  void on(const Exit& event, callback_chainer& next) {
     next(event);
-    check_coverage(thread);
+    check_coverage(next);
   }
 
  private:
@@ -84,23 +89,23 @@ class Filter {
            std::to_string(most) + ".";
   }
 
-  void check_coverage(const PerThread& thread) {
-    if (detail::chain().help_only || thread.verdicts.is_interrupted()) return;
-    if (checked_.exchange(true)) return;
+  void check_coverage(callback_chainer& next) {
+    if (experimental::is_help_run() || experimental::is_interrupted(next) || !checked_.first())
+      return;
     std::vector<std::string> findings = kernels_.unmatched();
     for (std::string& finding : regions_.unmatched()) findings.push_back(std::move(finding));
     const bool has_tests = kernels_.has_criteria() || by_region_ || settings_.launches.is_set();
     if (findings.empty() && has_tests && !forwarded_any_) findings.push_back(explain_empty_run());
-    for (const std::string& finding : findings) detail::report(*settings_.coverage, finding);
-    if (!findings.empty()) detail::fail_check(*settings_.coverage);
+    for (const std::string& finding : findings) report_finding(*settings_.coverage, finding);
+    if (!findings.empty()) fail_check(*settings_.coverage);
   }
 
   Settings settings_;
   bool by_region_ = settings_.region.is_set();
-  detail::Relaxed<bool> forwarded_any_;
-  std::atomic<bool> checked_{false};
-  Judge kernels_{kernel_criteria(settings_), settings_.launches.is_set(), "kernel"};
-  Judge regions_{region_criteria(settings_), false, "region"};
+  experimental::Relaxed<bool> forwarded_any_;
+  Once checked_;
+  NameMatcher kernels_{kernel_criteria(settings_), settings_.launches.is_set(), "kernel"};
+  NameMatcher regions_{region_criteria(settings_), false, "region"};
 };
 
 }  // namespace

@@ -1,9 +1,8 @@
 #include "overlays/filter/verdicts.hpp"
 
 #include <algorithm>
-#include <utility>
 
-#include "kokkos_overlays/detail/messages.hpp"
+#include "kokkos_overlays/experimental/locks.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
 
@@ -19,7 +18,7 @@ constexpr std::size_t most_counters = 1U << 18U;
 }  // namespace
 
 /// Every criterion sees every name, so that each one's coverage is known.
-bool Judge::test(const std::string& name) {
+bool NameMatcher::test(const std::string& name) {
   const std::string readable = support::readable_name(name);
   bool passes = true;
   for (Criterion& criterion : criteria_) {
@@ -30,18 +29,18 @@ bool Judge::test(const std::string& name) {
   return passes;
 }
 
-std::atomic<std::uint64_t>* Judge::counter_for(const std::string& name) {
+std::atomic<std::uint64_t>* NameMatcher::counter_for(const std::string& name) {
   const std::size_t hash = std::hash<std::string>()(name);
   if (counters_.size() < most_counters || counters_.count(hash) > 0) return &counters_[hash];
-  if (!std::exchange(warned_, true)) {
+  if (full_warning_.first()) {
     warn("KOKKOS_TOOLS_FILTER_LAUNCHES counts at most " + std::to_string(most_counters) +
          " kernel names. Kernels with further names are dropped.");
   }
   return nullptr;
 }
 
-Verdict Judge::judge(const std::string& name) {
-  const std::lock_guard lock(mutex_);
+Verdict NameMatcher::match(const std::string& name) {
+  const experimental::Lock lock(mutex_);
   auto known = known_.find(name);
   Verdict verdict{known != known_.end() ? known->second : test(name)};
   if (known == known_.end() && known_bytes_ < most_shared_bytes) {
@@ -56,7 +55,7 @@ Verdict Judge::judge(const std::string& name) {
   return verdict;
 }
 
-std::string Judge::offer_names(const std::string& sought) const {
+std::string NameMatcher::offer_names(const std::string& sought) const {
   if (known_.empty()) return "None was seen.";
   constexpr std::size_t most_compared = 5000;
   std::vector<std::string> seen;
@@ -67,8 +66,8 @@ std::string Judge::offer_names(const std::string& sought) const {
   return "The nearest names seen: " + support::quote_some(support::nearest(sought, seen, 3)) + ".";
 }
 
-std::vector<std::string> Judge::unmatched() {
-  const std::lock_guard lock(mutex_);
+std::vector<std::string> NameMatcher::unmatched() {
+  const experimental::Lock lock(mutex_);
   std::vector<std::string> findings;
   for (const Criterion& criterion : criteria_) {
     if (criterion.has_matched) continue;
@@ -78,24 +77,15 @@ std::vector<std::string> Judge::unmatched() {
   return findings;
 }
 
-std::uint64_t Judge::most_launches() {
-  const std::lock_guard lock(mutex_);
+std::uint64_t NameMatcher::most_launches() {
+  const experimental::Lock lock(mutex_);
   std::uint64_t most = 0;
   for (const auto& counter : counters_) most = std::max(most, counter.second.load());
   return most;
 }
 
-Verdict VerdictCache::ask(Judge& judge, const std::string& name) {
-  struct Judging {
-    std::atomic<bool>& flag;
-    ~Judging() { flag = false; }
-  } const judging{judging_};
-  judging_ = true;
-  return judge.judge(name);
-}
-
-VerdictCache::Entry& VerdictCache::search(Judge& judge, const char* name) {
-  auto* entry = static_cast<Entry*>(cache_.find(context_of(judge), name));
+VerdictCache::Entry& VerdictCache::search(NameMatcher& matcher, const char* name) {
+  auto* entry = static_cast<Entry*>(cache_.find(context_of(matcher), name));
   if (entry == nullptr) {
     if (bytes_ > most_thread_bytes) {
       cache_.clear();
@@ -105,8 +95,8 @@ VerdictCache::Entry& VerdictCache::search(Judge& judge, const char* name) {
     entry = &entries_.emplace_back();
     entry->text = name;
     entry->name = entry->text.c_str();
-    entry->context = context_of(judge);
-    entry->verdict = ask(judge, entry->text);
+    entry->context = context_of(matcher);
+    entry->verdict = matcher.match(entry->text);
     bytes_ += entry->text.size() + bytes_per_entry;
     cache_.add(*entry);
   }

@@ -9,8 +9,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "kokkos_overlays/experimental/site_cache.hpp"
+#include "kokkos_overlays/messages.hpp"
 #include "overlays/filter/criteria.hpp"
-#include "support/site_cache.hpp"
 
 namespace kokkos_overlays::filter {
 
@@ -21,13 +22,13 @@ struct Verdict {
 };
 
 /// Tests the names of kernels, or of regions, for all threads.
-class Judge {
+class NameMatcher {
  public:
-  Judge(std::vector<Criterion> criteria, bool counts_launches, const char* noun)
+  NameMatcher(std::vector<Criterion> criteria, bool counts_launches, const char* noun)
       : criteria_(std::move(criteria)), counts_launches_(counts_launches), noun_(noun) {}
 
   bool has_criteria() const { return !criteria_.empty(); }
-  Verdict judge(const std::string& name);
+  Verdict match(const std::string& name);
 
   /// A sentence for each criterion that no name has matched.
   std::vector<std::string> unmatched();
@@ -47,7 +48,7 @@ class Judge {
   std::size_t known_bytes_ = 0;
   /// By the name's hash: a count cannot be recomputed, so it must outlive any cache.
   std::unordered_map<std::size_t, std::atomic<std::uint64_t>> counters_;
-  bool warned_ = false;
+  Once full_warning_;
 };
 
 /// One thread's verdicts. When full it starts afresh, so the names in use always find room.
@@ -56,39 +57,35 @@ class VerdictCache {
   /// The verdict, if the name is the expected one and `accept(verdict)` holds. Otherwise null, and
   /// nothing has changed.
   template <class Accept>
-  [[gnu::always_inline]] const Verdict* expect(const Judge& judge, const char* name,
+  [[gnu::always_inline]] const Verdict* expect(const NameMatcher& matcher, const char* name,
                                                Accept&& accept) {
-    const auto* entry = static_cast<Entry*>(cache_.peek(context_of(judge), name));
+    const auto* entry = static_cast<Entry*>(cache_.peek(context_of(matcher), name));
     if (entry == nullptr || !accept(entry->verdict)) return nullptr;
     cache_.advance(*entry);
     return &entry->verdict;
   }
 
-  const Verdict& find(Judge& judge, const char* name) {
-    detail::Site* site = cache_.confirm(context_of(judge), name);
-    return (KO_DETAIL_LIKELY(site != nullptr) ? static_cast<Entry&>(*site) : search(judge, name))
+  const Verdict& find(NameMatcher& matcher, const char* name) {
+    experimental::Site* site = cache_.confirm(context_of(matcher), name);
+    return (KOKKOS_OVERLAY_LIKELY(site != nullptr) ? static_cast<Entry&>(*site)
+                                                   : search(matcher, name))
         .verdict;
   }
 
-  /// True in a signal handler that has interrupted this thread where it may hold a judge's lock.
-  bool is_interrupted() const { return judging_; }
-
  private:
-  struct Entry : detail::Site {
+  struct Entry : experimental::Site {
     Verdict verdict;
     std::string text;
   };
 
-  static std::uint64_t context_of(const Judge& judge) {
-    return reinterpret_cast<std::uintptr_t>(&judge);
+  static std::uint64_t context_of(const NameMatcher& matcher) {
+    return reinterpret_cast<std::uintptr_t>(&matcher);
   }
-  Verdict ask(Judge& judge, const std::string& name);
-  Entry& search(Judge& judge, const char* name);
+  Entry& search(NameMatcher& matcher, const char* name);
 
-  detail::SiteCache cache_;
+  experimental::SiteCache cache_;
   std::deque<Entry> entries_;
   std::size_t bytes_ = 0;
-  std::atomic<bool> judging_{false};
 };
 
 }  // namespace kokkos_overlays::filter

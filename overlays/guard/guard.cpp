@@ -2,26 +2,38 @@
 // sends.
 #include <kokkos_overlays/overlay.hpp>
 
-#include "chainer/chain.hpp"
+#include "kokkos_overlays/experimental/chain.hpp"
+#include "kokkos_overlays/experimental/fences.hpp"
+#include "kokkos_overlays/experimental/threads.hpp"
 #include "overlays/guard/nesting.hpp"
 #include "overlays/guard/resources.hpp"
-#include "overlays/guard/thread_end.hpp"
-#include "overlays/guard/turns.hpp"
+#include "overlays/guard/tool_lock.hpp"
 #include "support/known_tools.hpp"
+#include "support/rank.hpp"
 
 namespace kokkos_overlays::guard {
 namespace {
 
-using detail::Callback;
-using detail::set_of;
+using experimental::Callback;
+using experimental::set_of;
 
 /// TAU closes other threads' spans itself, and aborts if we do. Tools with one stack abort if we
 /// do not, and nothing in the interface tells the two kinds apart.
 bool tool_is_tau() {
-  const std::vector<detail::Branch>& branches = detail::chain().branches;
+  const std::vector<experimental::BranchInfo> branches = experimental::branches_behind();
   return !branches.empty() &&
-         support::recognize_tool(branches.front().library.path) == support::KnownTool::tau;
+         support::recognize_tool(branches.front().entries.front()) == support::KnownTool::tau;
 }
+
+template <class Event, class... Events>
+constexpr bool is_one_of = (std::is_same_v<Event, Events> || ...);
+
+template <class Event>
+constexpr bool is_span_event = is_one_of<Event, PushRegion, PopRegion, BeginKernel, EndKernel,
+                                         BeginDeepCopy, EndDeepCopy, BeginFence, EndFence>;
+template <class Event>
+constexpr bool is_resource_event = is_one_of<Event, Allocate, Deallocate, CreateSection,
+                                             StartSection, StopSection, DestroySection>;
 
 class Guard {
  public:
@@ -31,21 +43,24 @@ class Guard {
   /// cost it other threads' kernels. Alone, as a checker, we mind everything.
   void on(const Setup&, callback_chainer&, Thread& thread) {
     thread.is_home = true;
-    const detail::CallbackSet wanted = detail::chain().wanted();
-    for (const auto pair : {set_of(Callback::begin_deep_copy, Callback::end_deep_copy),
-                            set_of(Callback::begin_fence, Callback::end_fence)}) {
+    const experimental::CallbackSet wanted = experimental::wanted_behind();
+    for (const auto pair : {experimental::copy_callbacks, experimental::fence_callbacks}) {
       if (wanted != 0 && (wanted & pair) == 0) unchecked_ |= pair;
     }
   }
 
-  template <class Event, class = decltype(detail::callback_of(std::declval<Event>()))>
+  template <class Event, class = decltype(experimental::callback_of(std::declval<Event>()))>
   void on(const Event& event, callback_chainer& next, Thread& thread) {
-    if ((unchecked_ & set_of(detail::callback_of(event))) != 0) return next(event);
-    Turn turn(turns_, thread.in_turn);
-    if constexpr ((set_of(detail::callback_of(Event{})) & detail::fenced_callbacks) != 0) {
-      if (turn && !finalized_) fence_out_of_turn(event, next, thread, turn);
+    if ((unchecked_ & set_of(experimental::callback_of(event))) != 0) return next(event);
+    ToolLock lock(mutex_, next);
+    if constexpr ((set_of(experimental::callback_of(Event{})) & experimental::fenced_callbacks) !=
+                  0) {
+      if (experimental::tools_want_fence(next, experimental::callback_of(event)) && lock &&
+          !finalized_) {
+        fence_unlocked(event, next, thread, lock);
+      }
     }
-    if (!turn) {
+    if (!lock) {
       note_lost_event();
       thread.drop(event);
     } else if (!finalized_) {
@@ -54,7 +69,7 @@ class Guard {
   }
 
   void on(const Finalize&, callback_chainer& next, Thread& thread) {
-    if (const Turn turn(turns_, thread.in_turn); turn) {
+    if (const ToolLock lock(mutex_, next); lock) {
       finalize(next, thread);
     } else {
       note_lost_event();
@@ -64,7 +79,7 @@ class Guard {
 
   /// After a failure the tool's report would pass for that of a whole run.
   void on(const Exit& event, callback_chainer& next, Thread& thread) {
-    turns_.hurry();
+    mutex_.hurry();
     if (event.status == 0) finalize_for_program(next, thread);
     repairs_.conclude();
     next(event);
@@ -74,10 +89,10 @@ class Guard {
   template <class Event>
   void deliver(const Event& event, callback_chainer& next, Thread& thread) {
     nesting_.catch_up(next, thread);
-    if constexpr (detail::handles<void, Nesting, const Event&, callback_chainer&, Thread&>) {
+    if constexpr (is_span_event<Event>) {
       nesting_.on(event, next, thread);
-      watch(detail::callback_of(event), next, thread);
-    } else if constexpr (detail::handles<void, Resources, const Event&, callback_chainer&>) {
+      watch(experimental::callback_of(event), next, thread);
+    } else if constexpr (is_resource_event<Event>) {
       resources_.on(event, next);
     } else {
       next(event);
@@ -86,11 +101,10 @@ class Guard {
 
   /// A fence lasts as long as a kernel, and no other thread should wait for that.
   template <class Event>
-  void fence_out_of_turn(const Event& event, callback_chainer& next, Thread& thread, Turn& turn) {
-    if (!detail::tools_want_fence(next, detail::callback_of(event))) return;
+  void fence_unlocked(const Event& event, callback_chainer& next, Thread& thread, ToolLock& lock) {
     nesting_.catch_up(next, thread);
     if (const std::optional<std::uint32_t> device = nesting_.would_forward(event, thread)) {
-      turn.pause([&] { next.fence(*device); });
+      lock.release_during([&] { next.fence(*device); });
     }
   }
 
@@ -99,14 +113,14 @@ class Guard {
   void watch(Callback callback, callback_chainer& next, Thread& thread) {
     if ((thread.watched & set_of(callback)) != 0 || !nesting_.is_innermost(thread)) return;
     thread.watched |= set_of(callback);
-    at_thread_end([this, &next, &thread] { close_own(next, thread); });
+    experimental::at_thread_end([this, &next, &thread] { close_own(next, thread); });
   }
 
   /// The home thread comes here at the start of exit, when static objects may yet pop its regions.
   void close_own(callback_chainer& next, Thread& thread) {
-    if (thread.is_home) turns_.hurry();
-    const Turn turn(turns_, thread.in_turn);
-    if (!turn || finalized_) return;
+    if (thread.is_home) mutex_.hurry();
+    const ToolLock lock(mutex_, next);
+    if (!lock || finalized_) return;
     nesting_.catch_up(next, thread);
     if (thread.is_home) return nesting_.end_own_ahead(next, thread);
     nesting_.close_own(next, thread, "by a thread that ended");
@@ -127,18 +141,18 @@ class Guard {
 
   /// An MPI tool's finalize is collective: it would hang, or find MPI gone.
   void finalize_for_program(callback_chainer& next, Thread& thread) {
-    const Turn turn(turns_, thread.in_turn);
-    if (turn && finalized_) return;
-    const support::Rank& rank = detail::own_rank();
+    const ToolLock lock(mutex_, next);
+    if (lock && finalized_) return;
+    const support::Rank& rank = support::own_rank();
     repairs_.note(Repair::no_finalize, [&] {
       const std::string exited = "the program exited without Kokkos::finalize, ";
-      if (!turn) return exited + "during a call of the tool, which is therefore not finalized.";
+      if (!lock) return exited + "during a call of the tool, which is therefore not finalized.";
       return exited + nesting_.where() +
              (rank.launched() ? ". The tool is not finalized, because " + rank.variable +
                                     " is set and it might call MPI."
                               : ", so the guard finalizes the tool.");
     });
-    if (turn && !rank.launched()) finalize(next, thread);
+    if (lock && !rank.launched()) finalize(next, thread);
   }
 
   void note_lost_event() {
@@ -147,12 +161,12 @@ class Guard {
     });
   }
 
-  Setting<detail::CheckLevel> level_{
-      "REPAIRS", detail::CheckLevel::warn,
+  Setting<CheckLevel> level_{
+      "REPAIRS", CheckLevel::warn,
       "Report each kind of repair when it first happens, and the counts at the end. error: also "
       "turn an exit status of 0 into 3"};
-  detail::CallbackSet unchecked_ = 0;
-  Turns turns_;
+  experimental::CallbackSet unchecked_ = 0;
+  ToolMutex mutex_;
   bool finalized_ = false;
   Repairs repairs_{*level_};
   Nesting nesting_{repairs_};

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <utility>
 
+#include "kokkos_overlays/experimental/fences.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
 
@@ -15,11 +15,7 @@ using support::quote;
 
 constexpr std::size_t most_listed = 5;
 
-/// Enough of a name for a message, and as much as is ever demangled.
-std::string abridged(const char* name) {
-  constexpr std::size_t longest = 4096;
-  return name != nullptr ? std::string(name, strnlen(name, longest)) : std::string();
-}
+std::string or_empty(const char* name) { return name != nullptr ? name : ""; }
 
 std::string noun(Kind kind) {
   constexpr std::array<const char*, 4> nouns{"region", "kernel", "deep copy", "fence"};
@@ -31,6 +27,8 @@ std::string describe(Kind kind, const std::string& name) {
          quote(kind == Kind::kernel ? support::readable_name(name) : name);
 }
 
+std::string describe(const Span& span) { return describe(span.kind, span.name.text()); }
+
 void add_distinct(std::vector<std::string>& texts, std::string text) {
   if (std::find(texts.begin(), texts.end(), text) == texts.end()) texts.push_back(std::move(text));
 }
@@ -38,29 +36,25 @@ void add_distinct(std::vector<std::string>& texts, std::string text) {
 }  // namespace
 
 std::string Nesting::where() const {
-  for (auto span = stack_.rbegin(); span != stack_.rend(); ++span) {
-    if (span->kind == Kind::region) return "in region " + quote(span->name);
+  for (std::size_t i = stack_.size(); i-- > 0;) {
+    if (stack_[i].kind == Kind::region) return "in region " + quote(stack_[i].name.text());
   }
   return "outside any region";
 }
 
-/// A pop carries no name, so any region pushed lately may be the one that lacks its pop.
 std::string Nesting::describe_too_deep(const char* name) const {
-  std::vector<std::string> suspects{abridged(name)};
-  if (!last_closed_region_.empty()) add_distinct(suspects, last_closed_region_);
-  for (auto span = stack_.rbegin(); span != stack_.rend() && suspects.size() < most_listed;
-       ++span) {
-    if (span->kind == Kind::region) add_distinct(suspects, span->name);
+  std::vector<std::string> suspects{or_empty(name)};
+  if (!last_closed_region_.empty()) suspects.push_back(last_closed_region_.text());
+  for (std::size_t i = stack_.size(); i-- > 0;) {
+    if (stack_[i].kind == Kind::region) suspects.push_back(stack_[i].name.text());
   }
-  return "more than " + std::to_string(deepest) +
-         " regions are open, and deeper ones are dropped. A pop is probably missing for one of: " +
-         support::quote_some(suspects) + ".";
+  return experimental::describe_missing_pop(deepest, "deeper ones are dropped", suspects);
 }
 
 std::string Nesting::describe_left_open(std::size_t from, const char* when) const {
   std::vector<std::string> spans;
   for (std::size_t i = from; i < stack_.size() && spans.size() < most_listed; ++i) {
-    if (!stack_[i].popped) add_distinct(spans, describe(stack_[i].kind, stack_[i].name));
+    if (!stack_[i].popped) add_distinct(spans, describe(stack_[i]));
   }
   return "closed what was left open " + std::string(when) + ": " + support::join(spans, ", ") +
          (stack_.back().kind != Kind::region ? ", " + where() : "") + ".";
@@ -75,7 +69,7 @@ void Nesting::note_unpaired(End end) {
     repairs_.note(Repair::lone_pop, [&] {
       return "dropped a pop that has no push on its thread, " +
              (last_closed_region_.empty() ? where()
-                                          : "after region " + quote(last_closed_region_)) +
+                                          : "after region " + quote(last_closed_region_.text())) +
              ".";
     });
   }
@@ -88,10 +82,6 @@ std::optional<std::size_t> Nesting::find(End end) const {
   return std::nullopt;
 }
 
-bool Nesting::is_innermost(const Thread& thread) const {
-  return !stack_.empty() && stack_.back().thread == &thread;
-}
-
 bool Nesting::is_blocked(const Thread& thread) const {
   return !stack_.empty() && stack_.back().exclusive && !is_innermost(thread);
 }
@@ -100,12 +90,18 @@ bool Nesting::has_room_for_region(const Thread& thread) const {
   return open_regions_ < deepest && thread.has_room_for_region();
 }
 
-bool Nesting::admit(Kind kind, const char* name, callback_chainer& next, const Thread& thread) {
+inline bool Nesting::admit(Kind kind, const char* name, callback_chainer& next,
+                           const Thread& thread) {
+  const bool usual = stack_.size() < deepest && thread.has_room_for_region() && !is_blocked(thread);
+  return usual || admit_with_repair(kind, name, next, thread);
+}
+
+bool Nesting::admit_with_repair(Kind kind, const char* name, callback_chainer& next,
+                                const Thread& thread) {
   if (is_blocked(thread)) {
     repairs_.note(Repair::overlap, [&] {
-      return "dropped the " + describe(kind, abridged(name)) + " " + where() +
-             ", because it overlaps another thread's " +
-             describe(stack_.back().kind, stack_.back().name) + ".";
+      return "dropped the " + describe(kind, or_empty(name)) + " " + where() +
+             ", because it overlaps another thread's " + describe(stack_.back()) + ".";
     });
     return false;
   }
@@ -120,11 +116,18 @@ bool Nesting::admit(Kind kind, const char* name, callback_chainer& next, const T
   return true;
 }
 
-void Nesting::open(Kind kind, Key key, const char* name, const Thread& thread,
-                   std::uint32_t device) {
+inline void Nesting::open(Kind kind, Key key, const char* name, const Thread& thread,
+                          std::uint32_t device) {
   const bool exclusive =
       kind != Kind::region || !thread.is_home || (!stack_.empty() && stack_.back().exclusive);
-  stack_.push_back({kind, key, &thread, abridged(name), device, exclusive});
+  Span& span = stack_.push();
+  span.kind = kind;
+  span.exclusive = exclusive;
+  span.popped = span.ended = false;
+  span.device = device;
+  span.key = key;
+  span.thread = &thread;
+  span.name.assign(name);
   if (kind == Kind::region) ++open_regions_;
 }
 
@@ -143,11 +146,10 @@ void Nesting::send_end(Span& span, callback_chainer& next) {
 }
 
 void Nesting::close_top(callback_chainer& next) {
-  Span span = std::move(stack_.back());
-  stack_.pop_back();
+  Span& span = stack_.pop();
   if (span.kind == Kind::region) {
     --open_regions_;
-    last_closed_region_ = std::move(span.name);
+    last_closed_region_.swap(span.name);
   }
   send_end(span, next);
 }
@@ -155,32 +157,36 @@ void Nesting::close_top(callback_chainer& next) {
 /// Here and in catch_up the span's true end is past, and a fence would not mend its time.
 void Nesting::close_left_open(std::size_t from, callback_chainer& next, const char* when) {
   if (from == stack_.size()) return;
-  const auto count = std::count_if(stack_.begin() + static_cast<std::ptrdiff_t>(from), stack_.end(),
-                                   [](const Span& span) { return !span.popped; });
+  std::uint64_t count = 0;
+  for (std::size_t i = from; i < stack_.size(); ++i) count += stack_[i].popped ? 0 : 1;
   const auto describe_all = [&] { return describe_left_open(from, when); };
-  if (count > 0) repairs_.note(Repair::left_open, describe_all, static_cast<std::uint64_t>(count));
-  const detail::UnfencedScope unfenced(next);
+  if (count > 0) repairs_.note(Repair::left_open, describe_all, count);
+  const experimental::UnfencedScope unfenced(next);
   while (stack_.size() > from) close_top(next);
 }
 
-void Nesting::catch_up(callback_chainer& next, Thread& thread) {
-  const auto pop_waits = [&] { return is_innermost(thread) && stack_.back().popped; };
-  if (thread.owed.empty() && !pop_waits()) return;
-  const detail::UnfencedScope unfenced(next);
-  while (pop_waits()) close_top(next);
+void Nesting::send_late_ends(callback_chainer& next, Thread& thread) {
+  const experimental::UnfencedScope unfenced(next);
+  while (has_waiting_pop(thread)) close_top(next);
   for (const End end : std::exchange(thread.owed, {})) finish(end, next, thread);
 }
 
 void Nesting::finish(End end, callback_chainer& next, const Thread& thread) {
+  if (is_innermost(thread) && stack_.back().key == end.key && stack_.back().kind == end.kind) {
+    return close_top(next);
+  }
+  finish_with_repair(end, next, thread);
+}
+
+void Nesting::finish_with_repair(End end, callback_chainer& next, const Thread& thread) {
   if (end.key == dropped) return;
   const std::optional<std::size_t> index = find(end);
   if (!index) return note_unpaired(end);
   if (end.kind == Kind::region && is_blocked(thread)) {
     stack_[*index].popped = true;
     repairs_.note(Repair::late_pop, [&] {
-      return "put off the pop of region " + quote(stack_[*index].name) +
-             " until another thread's " + describe(stack_.back().kind, stack_.back().name) +
-             " has ended.";
+      return "put off the pop of region " + quote(stack_[*index].name.text()) +
+             " until another thread's " + describe(stack_.back()) + " has ended.";
     });
     return;
   }
@@ -197,9 +203,9 @@ void Nesting::close_own(callback_chainer& next, const Thread& thread, const char
 }
 
 void Nesting::end_own_ahead(callback_chainer& next, const Thread& thread) {
-  const detail::UnfencedScope unfenced(next);
-  for (auto span = stack_.rbegin(); span != stack_.rend() && span->thread == &thread; ++span) {
-    send_end(*span, next);
+  const experimental::UnfencedScope unfenced(next);
+  for (std::size_t i = stack_.size(); i > 0 && stack_[i - 1].thread == &thread; --i) {
+    send_end(stack_[i - 1], next);
   }
 }
 
@@ -208,8 +214,7 @@ void Nesting::close_all(callback_chainer& next) { close_left_open(0, next, "at t
 void Nesting::abandon_all() {
   if (stack_.empty()) return;
   const auto describe_top = [&] {
-    return "left it to the tool to close another thread's " +
-           describe(stack_.back().kind, stack_.back().name) + ".";
+    return "left it to the tool to close another thread's " + describe(stack_.back()) + ".";
   };
   repairs_.note(Repair::abandoned, describe_top, stack_.size());
 }

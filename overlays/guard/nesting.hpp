@@ -11,13 +11,14 @@
 #include <string>
 #include <vector>
 
-#include "kokkos_overlays/detail/chainer.hpp"
+#include "kokkos_overlays/overlay.hpp"
 #include "overlays/guard/repairs.hpp"
+#include "overlays/guard/span_stack.hpp"
 #include "overlays/guard/thread.hpp"
 
 namespace kokkos_overlays::guard {
 
-/// The caller has the turn.
+/// The caller holds the ToolLock.
 class Nesting {
  public:
   explicit Nesting(Repairs& repairs) : repairs_(repairs) {}
@@ -39,7 +40,9 @@ class Nesting {
   std::optional<std::uint32_t> would_forward(const EndKernel& event, const Thread& thread) const;
 
   /// Sends the ends of this thread that had to wait.
-  void catch_up(callback_chainer& next, Thread& thread);
+  void catch_up(callback_chainer& next, Thread& thread) {
+    if (!thread.owed.empty() || has_waiting_pop(thread)) send_late_ends(next, thread);
+  }
   /// Closes the innermost spans, as far as they are this thread's.
   void close_own(callback_chainer& next, const Thread& thread, const char* when);
   /// Sends their ends now, but holds nothing against the program, which may still send its own.
@@ -49,28 +52,25 @@ class Nesting {
   void abandon_all();
 
   /// Whether the innermost open span is this thread's.
-  bool is_innermost(const Thread& thread) const;
+  bool is_innermost(const Thread& thread) const {
+    return !stack_.empty() && stack_.back().thread == &thread;
+  }
   /// "in region 'x'" or "outside any region".
   std::string where() const;
 
  private:
-  struct Span {
-    Kind kind;
-    Key key;
-    const Thread* thread;
-    std::string name;
-    std::uint32_t device;
-    bool exclusive;       ///< In the upper tier.
-    bool popped = false;  ///< A region whose pop waits for the spans above it.
-    bool ended = false;   ///< The tool has had its end ahead of time.
-  };
-
   std::optional<std::size_t> find(End end) const;
+  bool has_waiting_pop(const Thread& thread) const {
+    return is_innermost(thread) && stack_.back().popped;
+  }
+  void send_late_ends(callback_chainer& next, Thread& thread);
   bool is_blocked(const Thread& thread) const;
   bool has_room_for_region(const Thread& thread) const;
   bool admit(Kind kind, const char* name, callback_chainer& next, const Thread& thread);
+  bool admit_with_repair(Kind kind, const char* name, callback_chainer& next, const Thread& thread);
   void open(Kind kind, Key key, const char* name, const Thread& thread, std::uint32_t device = 0);
   void finish(End end, callback_chainer& next, const Thread& thread);
+  void finish_with_repair(End end, callback_chainer& next, const Thread& thread);
   static void send_end(Span& span, callback_chainer& next);
   void close_top(callback_chainer& next);
   void close_left_open(std::size_t from, callback_chainer& next, const char* when);
@@ -80,10 +80,10 @@ class Nesting {
   void note_unpaired(End end);
 
   Repairs& repairs_;
-  std::vector<Span> stack_;
+  SpanStack stack_;
   std::size_t open_regions_ = 0;
   Key last_key_ = unpaired;
-  std::string last_closed_region_;
+  SpanName last_closed_region_;
 };
 
 }  // namespace kokkos_overlays::guard

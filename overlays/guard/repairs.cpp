@@ -3,14 +3,14 @@
 #include <numeric>
 #include <vector>
 
-#include "kokkos_overlays/detail/messages.hpp"
+#include "kokkos_overlays/messages.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::guard {
 
 void Repairs::conclude() {
   const std::uint64_t total = std::accumulate(counts_.begin(), counts_.end(), std::uint64_t{0});
-  if (level_ == detail::CheckLevel::off || total_reported_.exchange(total) == total) return;
+  if (level_ == CheckLevel::off || total_reported_.exchange(total) == total) return;
   constexpr std::array labels{"pops without a push dropped",
                               "ends without a begin dropped",
                               "spans left open closed",
@@ -31,8 +31,8 @@ void Repairs::conclude() {
     if (count > 0) parts.push_back(labels[kind] + (": " + std::to_string(count)));
   }
   const std::string text = "guard: in all, " + support::join(parts, "; ") + ".";
-  level_ == detail::CheckLevel::error ? detail::complain(text) : detail::inform(text);
-  detail::fail_check(level_);
+  level_ == CheckLevel::error ? complain(text) : inform(text);
+  fail_check(level_);
 }
 
 }  // namespace kokkos_overlays::guard

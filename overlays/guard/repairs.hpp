@@ -1,4 +1,4 @@
-// The guard's record of what it had to mend.
+// The guard's record of its repairs.
 #pragma once
 
 #include <array>
@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string>
 
-#include "chainer/process.hpp"
+#include "kokkos_overlays/checks.hpp"
 
 namespace kokkos_overlays::guard {
 
@@ -27,23 +27,23 @@ enum class Repair : std::uint8_t {
   kinds
 };
 
-/// Needs no turn: the verdict must come out even when the tool is stuck.
+/// It needs no lock, because the verdict must come out even when the tool is stuck.
 class Repairs {
  public:
-  explicit Repairs(detail::CheckLevel level) : level_(level) {}
+  explicit Repairs(CheckLevel level) : level_(level) {}
 
   /// Counts a repair. `describe()` is called, and its text reported, for the first of each kind.
   template <class Describe>
   void note(Repair kind, Describe&& describe, std::uint64_t count = 1) {
     const bool first = counts_[static_cast<std::size_t>(kind)].fetch_add(count) == 0;
-    if (first) detail::report(level_, "guard: " + describe());
+    if (first) report_finding(level_, "guard: " + describe());
   }
 
   /// Reports the counts, if there are new ones, and fails the run at level `error`.
   void conclude();
 
  private:
-  detail::CheckLevel level_;
+  CheckLevel level_;
   std::array<std::atomic<std::uint64_t>, static_cast<std::size_t>(Repair::kinds)> counts_{};
   std::atomic<std::uint64_t> total_reported_{0};
 };

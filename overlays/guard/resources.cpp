@@ -1,6 +1,6 @@
 #include "overlays/guard/resources.hpp"
 
-#include "chainer/chain.hpp"
+#include "kokkos_overlays/experimental/chain.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::guard {
@@ -58,8 +58,8 @@ void Resources::on(const Deallocate& event, callback_chainer& next) {
 
 void Resources::on(const CreateSection& event, callback_chainer& next) {
   if (event.id == nullptr) return;
-  const auto creating = detail::set_of(detail::callback_of(event));
-  if ((detail::chain().wanted() & creating) == 0) *event.id = ++last_section_;
+  const auto creating = experimental::set_of(experimental::callback_of(event));
+  if ((experimental::wanted_behind() & creating) == 0) *event.id = ++last_section_;
   next(event);
   Section& section = sections_[*event.id];
   section.name = or_empty(event.name);

@@ -10,7 +10,7 @@
 
 namespace kokkos_overlays::guard {
 
-/// The caller has the turn.
+/// The caller holds the ToolLock.
 class Resources {
  public:
   Resources(Repairs& repairs, const Nesting& nesting) : repairs_(repairs), nesting_(nesting) {}

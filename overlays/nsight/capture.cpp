@@ -1,22 +1,21 @@
 #include "overlays/nsight/capture.hpp"
 
 #include <algorithm>
-#include <utility>
 
-#include "kokkos_overlays/detail/messages.hpp"
+#include "kokkos_overlays/experimental/locks.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::nsight {
 
 void Capture::begin(std::uint64_t id, const char* name, std::uint32_t device) {
-  const std::lock_guard lock(mutex_);
+  const experimental::Lock lock(mutex_);
   const std::string obstacle = start(device);
   if (obstacle.empty()) {
     constexpr std::size_t most_open = 65536;  // Threads may exit within a kernel.
     if (open_.size() == most_open) open_.erase(open_.begin());
     open_.insert(id);
-  } else if (!std::exchange(warned_, true)) {
+  } else if (failure_warning_.first()) {
     warn("KOKKOS_TOOLS_NSIGHT_CAPTURE=on did not capture " +
          support::quote(support::readable_name(name)) + ": " + obstacle +
          ". Each later kernel is tried again. This is said once.");
@@ -24,14 +23,12 @@ void Capture::begin(std::uint64_t id, const char* name, std::uint32_t device) {
 }
 
 void Capture::end(std::uint64_t id) {
-  const std::lock_guard lock(mutex_);
+  const experimental::Lock lock(mutex_);
   if (open_.erase(id) > 0 && open_.empty()) stop();
 }
 
 void Capture::end_all() {
-  // A signal handler may call `exit` on the thread that holds the lock.
-  const std::unique_lock lock(mutex_, std::try_to_lock);
-  if (!lock) return;
+  const experimental::Lock lock(mutex_);
   open_.clear();
   stop();
 }

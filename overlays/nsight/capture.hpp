@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "kokkos_overlays/messages.hpp"
 #include "overlays/nsight/driver.hpp"
 
 namespace kokkos_overlays::nsight {
@@ -30,7 +31,7 @@ class Capture {
   std::mutex mutex_;
   std::set<std::uint64_t> open_;
   std::vector<CUcontext> started_;
-  bool warned_ = false;
+  Once failure_warning_;
 };
 
 }  // namespace kokkos_overlays::nsight

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "kokkos_overlays/detail/messages.hpp"
+#include "kokkos_overlays/messages.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
 
@@ -40,7 +40,7 @@ const Domain::Label* Domain::find_or_register(std::string_view name, KnownLabels
   auto entry = labels_.find(key);
   if (entry == labels_.end()) {
     if (labels_.size() >= most_labels || bytes_ >= most_bytes) {
-      if (!std::exchange(warned_, true)) {
+      if (full_warning_.first()) {
         warn("nsight has registered " + std::to_string(labels_.size()) +
              " names with NVTX, and registers no more. Further names still get their ranges, but "
              "nsys --nvtx-capture finds them only with NSYS_NVTX_PROFILER_REGISTER_ONLY=0.");

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "kokkos_overlays/messages.hpp"
+
 namespace kokkos_overlays::nsight {
 
 /// For all threads.
@@ -35,7 +37,7 @@ class Domain {
   std::mutex mutex_;
   std::unordered_map<std::string, Label> labels_;
   std::size_t bytes_ = 0;
-  bool warned_ = false;
+  Once full_warning_;
 };
 
 }  // namespace kokkos_overlays::nsight

@@ -4,8 +4,8 @@
 
 #include <string>
 
-#include "kokkos_overlays/detail/interface.hpp"
-#include "kokkos_overlays/detail/messages.hpp"
+#include "kokkos_overlays/experimental/device.hpp"
+#include "kokkos_overlays/messages.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::nsight {
@@ -16,9 +16,6 @@ bool bind(void* library, const char* symbol, Function& function) {
   function = reinterpret_cast<Function>(dlsym(library, symbol));
   return function != nullptr;
 }
-
-/// The seven bits below the back end.
-int ordinal_of(std::uint32_t device) { return static_cast<int>((device >> 17U) & 0x7fU); }
 
 }  // namespace
 
@@ -45,8 +42,10 @@ std::optional<Driver> Driver::open() {
 /// The current context is the wrong one on a thread that has not used CUDA yet, and in a program
 /// with several devices: Kokkos selects a kernel's device only after the begin event.
 CUcontext Driver::context_for(std::uint32_t device) const {
-  if (detail::backend_name(detail::backend_of(device)) == "Cuda") {
-    if (CUcontext primary = active_primary_context(ordinal_of(device))) return primary;
+  if (experimental::backend_name(experimental::backend_of(device)) == "Cuda") {
+    if (CUcontext primary =
+            active_primary_context(static_cast<int>(experimental::ordinal_of(device))))
+      return primary;
   }
   return current_context();
 }

@@ -7,6 +7,9 @@
 
 #include <optional>
 
+#include "kokkos_overlays/experimental/chain.hpp"
+#include "kokkos_overlays/experimental/locks.hpp"
+#include "kokkos_overlays/experimental/threads.hpp"
 #include "overlays/nsight/capture.hpp"
 #include "overlays/nsight/domain.hpp"
 #include "overlays/nsight/range_stack.hpp"
@@ -16,7 +19,7 @@ namespace {
 
 class Nsight {
  public:
-  static constexpr std::uint32_t link_traits = detail::Traits::observes;
+  static constexpr std::uint32_t link_traits = experimental::Traits::observes;
 
   struct PerThread {
     RangeStack ranges;
@@ -65,12 +68,12 @@ class Nsight {
   }
 
   void on(const Finalize& event, callback_chainer& next, PerThread& thread) {
-    close_all(thread);
+    close_all(next, thread);
     next(event);
   }
 
   void on(const Exit& event, callback_chainer& next, PerThread& thread) {
-    close_all(thread);
+    close_all(next, thread);
     next(event);
   }
 
@@ -91,16 +94,15 @@ class Nsight {
     close_ended(thread);
   }
 
-  void close_all(PerThread& thread) {
+  void close_all(callback_chainer& next, PerThread& thread) {
     for (; thread.ranges.size() > 0; thread.ranges.pop()) domain_.pop();
-    if (capture_) capture_->end_all();
+    if (capture_ && !experimental::is_interrupted(next)) capture_->end_all();
   }
 
   /// A task may end on another thread than it began on.
   void end_elsewhere(std::uint64_t id) {
-    for (auto* state = detail::first_thread(); state != nullptr; state = state->next) {
-      if (detail::Runtime<Nsight>::local(*state).ranges.mark_ended(id)) break;
-    }
+    experimental::for_each_thread<PerThread>(
+        [&](PerThread& other) { other.ranges.mark_ended(id); });
     if (capture_) capture_->end(id);
   }
 

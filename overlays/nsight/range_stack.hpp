@@ -10,7 +10,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "kokkos_overlays/detail/relaxed.hpp"
+#include "kokkos_overlays/experimental/region_stack.hpp"
+#include "kokkos_overlays/experimental/relaxed.hpp"
 
 namespace kokkos_overlays::nsight {
 
@@ -23,20 +24,23 @@ class RangeStack {
 
   std::size_t size() const { return size_; }
   bool full() const { return size_ == capacity; }
-  void clear() { size_ = regions_ = 0; }
+  void clear() {
+    size_ = 0;
+    regions_.clear();
+  }
 
   /// False for a region that is too deep to get a range.
   bool push_region() {
-    ++regions_;
+    const std::uint64_t depth = regions_.push();
     if (size_ >= deepest_region) return false;
-    push(regions_, no_kernel);
+    push(depth, no_kernel);
     return true;
   }
 
   /// Where the innermost region's range is, if it has one.
   std::optional<std::size_t> end_region() {
-    if (regions_ == 0) return std::nullopt;
-    const std::uint64_t depth = regions_--;
+    const std::uint64_t depth = regions_.pop();
+    if (depth == 0) return std::nullopt;
     return find([&](const Range& range) { return range.region_depth == depth; });
   }
 
@@ -49,9 +53,9 @@ class RangeStack {
   }
 
   /// For a kernel that ended on another thread, which cannot pop this one's ranges.
-  bool mark_ended(std::uint64_t id) {
+  void mark_ended(std::uint64_t id) {
     const std::optional<std::size_t> place = find_kernel(id);
-    return place && ranges_[*place].kernel.compare_exchange_strong(id, no_kernel);
+    if (place) ranges_[*place].kernel.compare_exchange_strong(id, no_kernel);
   }
 
   bool innermost_has_ended() const {
@@ -91,8 +95,8 @@ class RangeStack {
   }
 
   std::array<Range, capacity> ranges_;
-  detail::Relaxed<std::size_t> size_;
-  std::uint64_t regions_ = 0;  ///< Pushed and not popped, with or without a range.
+  experimental::Relaxed<std::size_t> size_;
+  experimental::RegionDepth regions_;  ///< Pushed and not popped, with or without a range.
 };
 
 }  // namespace kokkos_overlays::nsight

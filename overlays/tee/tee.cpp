@@ -3,52 +3,53 @@
 
 #include <algorithm>
 
-#include "chainer/chain.hpp"
+#include "kokkos_overlays/experimental/chain.hpp"
+#include "support/known_tools.hpp"
 
 namespace kokkos_overlays {
 namespace {
 
-using detail::Branch;
-using detail::Callback;
-using detail::chain;
-using detail::Traits;
+using experimental::BranchInfo;
+using experimental::Traits;
 
-bool samples(const Branch& branch) {
-  const char* const* entries = chain().upstream->entries;
-  return (branch.traits() & Traits::samples) != 0 ||
-         std::any_of(entries + branch.position, entries + branch.end, detail::is_foreign_sampler);
+bool samples(const BranchInfo& branch) {
+  const auto is_their_sampler = [](const std::string& entry) {
+    return support::recognize_tool(entry) == support::KnownTool::kokkos_tools_sampler;
+  };
+  return (branch.traits & Traits::samples) != 0 ||
+         std::any_of(branch.entries.begin(), branch.entries.end(), is_their_sampler);
 }
 
-bool fences_every_launch(const Branch& branch) {
-  return (branch.traits() & Traits::fences_every_launch) != 0;
+bool fences_every_launch(const BranchInfo& branch) {
+  return (branch.traits & Traits::fences_every_launch) != 0;
 }
 
 struct Tee {
   /// The chainer then loads the whole rest of the list, and keeps each branch's ids apart.
   static constexpr std::uint32_t link_traits = Traits::branches;
 
-  /// Two tuners would each take the other's choices for their own.
+  /// Only one branch may tune, because two tuners would each take the other's choices for their
+  /// own.
   static void on(const Setup&, callback_chainer&) {
-    constexpr detail::CallbackSet tuning = detail::set_of(
-        Callback::declare_input_type, Callback::declare_output_type, Callback::request_values,
-        Callback::begin_context, Callback::end_context, Callback::declare_optimization_goal);
+    constexpr auto requests = experimental::set_of(experimental::Callback::request_values);
+    const std::vector<BranchInfo> branches = experimental::branches_behind();
     bool taken = false;
-    for (Branch& branch : chain().branches) {
-      const bool tunes = (branch.wanted() & detail::set_of(Callback::request_values)) != 0;
-      if (taken || !tunes) branch.mute(tuning);
+    for (std::size_t index = 0; index < branches.size(); ++index) {
+      const bool tunes = (branches[index].wanted & requests) != 0;
+      if (taken || !tunes) experimental::mute_branch(index, experimental::tuning_callbacks);
       taken = taken || tunes;
     }
   }
 
-  /// After it, each tool has said whether it wants fences.
+  /// Once this has been forwarded, each tool has said whether it wants fences.
   static void on(const RequestToolSettings& event, callback_chainer& next) {
     next(event);
-    const std::vector<Branch>& branches = chain().branches;
+    const std::vector<BranchInfo> branches = experimental::branches_behind();
     const auto fencing = std::find_if(branches.begin(), branches.end(), fences_every_launch);
-    if (fencing == branches.end() || std::none_of(branches.begin(), branches.end(), samples))
+    if (fencing == branches.end() || std::none_of(branches.begin(), branches.end(), samples)) {
       return;
-    warn("one branch of the tee samples, but the branch at " +
-         detail::describe_entry(*chain().upstream, fencing->position) +
+    }
+    warn("one branch of the tee samples, but the branch at " + fencing->description +
          ", has every launch fenced, so the run is as slow as without the sampler. To sample for "
          "all, list the sampler first: sampler;tee;a;b.");
   }

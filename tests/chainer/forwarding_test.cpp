@@ -3,7 +3,7 @@
 #include <set>
 #include <thread>
 
-#include "kokkos_overlays/detail/events.hpp"
+#include "kokkos_overlays/experimental/callbacks.hpp"
 #include "support/text.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/chain_run.hpp"
@@ -75,8 +75,8 @@ TEST_CASE("a tool under the passthrough sees all 34 callbacks as it does alone")
 
   std::set<std::string> seen;
   for (const std::string& line : alone) seen.insert(line.substr(0, line.find(' ')));
-  CHECK(seen == std::set<std::string>(ko::detail::callback_names.begin(),
-                                      ko::detail::callback_names.end()));
+  CHECK(seen == std::set<std::string>(ko::experimental::callback_names.begin(),
+                                      ko::experimental::callback_names.end()));
 }
 
 TEST_CASE("a tool under the passthrough is fenced where it is alone") {
@@ -173,7 +173,8 @@ TEST_CASE("each plugin exports the interface and nothing else") {
     INFO(file.path());
     ++plugins;
     const Outcome symbols = run_program({"nm", "-D", "--defined-only", file.path()});
-    CHECK(occurrences(symbols.out, " T kokkosp_") == 35);  // With the link between overlays.
+    CHECK(occurrences(symbols.out, " T kokkosp_") == 34);  // With the link between overlays.
+    CHECK(occurrences(symbols.out, " i kokkosp_request_values") == 1);
     CHECK(occurrences(symbols.out, "\n") == 35);
     // A library with static TLS may fail to load late, as it does into Python.
     const Outcome dynamic = run_program({"readelf", "-d", file.path()});

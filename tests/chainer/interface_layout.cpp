@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "kokkos_overlays/detail/events.hpp"
+#include "kokkos_overlays/experimental/callbacks.hpp"
 
 namespace {
 
@@ -35,6 +35,6 @@ using TheirGoal = Kokkos::Tools::Experimental::OptimizationGoal;
 static_assert(same_shape<ko::OptimizationGoal, TheirGoal>);
 static_assert(offsetof(ko::OptimizationGoal, goal) == offsetof(TheirGoal, goal));
 
-static_assert(ko::detail::callback_names.size() == 34);
+static_assert(ko::experimental::callback_names.size() == 34);
 
 }  // namespace

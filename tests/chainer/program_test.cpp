@@ -74,14 +74,14 @@ TEST_CASE("errno, rand, the locale, signals, threads and stdout stay the program
 }
 
 TEST_CASE("a closed pipe for stderr does not kill the program") {
-  const ChainRun run = run_chain("sampler", {}, [](const FakeKokkos& kokkos) {
+  ChainOptions options;
+  options.before_start = [] {
     std::array<int, 2> ends{};
     if (pipe(ends.data()) != 0) std::abort();
     close(ends[0]);
     dup2(ends[1], STDERR_FILENO);
-    kokkos.launch("k");
-  });
-  CHECK(run.status == 0);
+  };
+  CHECK(run_chain("sampler", {}, numbered_launches(1), options).status == 0);
 }
 
 TEST_CASE("events before init and after finalize reach no tool") {

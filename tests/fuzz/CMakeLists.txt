@@ -23,11 +23,12 @@ function(ko_add_fuzzer name)
   target_link_libraries(fuzz_${name} PRIVATE ${arg_LIBRARIES})
 endfunction()
 
-ko_add_fuzzer(library_list LIBRARIES ko_sdk)
+ko_add_fuzzer(library_list LIBRARIES ko_sdk ko_support)
+target_include_directories(fuzz_library_list PRIVATE "${PROJECT_SOURCE_DIR}/common")
 ko_add_fuzzer(names LIBRARIES ko_support)
 ko_add_fuzzer(output_path LIBRARIES ko_profile)
 ko_add_fuzzer(profile LIBRARIES ko_profile_reader SEEDS ../cli/data/version-1.json)
-ko_add_fuzzer(settings SOURCES ../../sampler/settings.cpp LIBRARIES ko_sdk ko_sampling)
+ko_add_fuzzer(settings SOURCES ../../sampler/settings.cpp LIBRARIES ko_sdk ko_support ko_sampling)
 if(TARGET kp_filter)
   ko_add_fuzzer(filter_file
     SOURCES ../../overlays/filter/name_file.cpp ../../overlays/filter/pattern.cpp

@@ -1,12 +1,12 @@
 // Each line of the input is the value of one of the sampler's settings.
 #include "sampler/settings.hpp"
 
-#include "kokkos_overlays/detail/runtime.hpp"
+#include "kokkos_overlays/detail/plugin.hpp"
 #include "support/text.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 namespace kokkos_overlays::detail {
-const Plugin plugin{"SAMPLER", 0, nullptr, nullptr, nullptr, nullptr, nullptr};
+const Plugin plugin{"SAMPLER", 0, false, nullptr, nullptr, nullptr, nullptr, nullptr};
 }
 
 void fuzz(std::string_view input) {
@@ -28,7 +28,7 @@ void fuzz(std::string_view input) {
     const sampler::Plan plan = sampler::Settings().plan(input.size() % 2 == 0, false);
     require(plan.rate >= 1 && plan.period >= 1 && plan.period <= 2e18);
     require(plan.budget > 0 && plan.budget <= 1);
-  } catch (const detail::Refusal& refusal) {
+  } catch (const Refusal& refusal) {
     require(support::contains(refusal.what(), "Accepted: "));
     require(support::printable(refusal.what()) == refusal.what());
   }

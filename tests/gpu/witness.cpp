@@ -8,7 +8,7 @@
 #include <deque>
 #include <string>
 
-#include "kokkos_overlays/detail/interface.hpp"
+#include "kokkos_overlays/interface.hpp"
 #include "tests/gpu/gpu.hpp"
 #include "tests/support/simulated_device.hpp"
 

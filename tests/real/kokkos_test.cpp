@@ -111,5 +111,20 @@ void check_refusal(const RealKokkos& kokkos) {
 }
 UNDER_EACH_KOKKOS("a bad setting ends a real program at start-up with status 2", check_refusal)
 
+TEST_CASE("with --kokkos-tune-internals, no overlay changes the result of an MDRange kernel") {
+  const std::optional<RealKokkos> kokkos = peer_kokkos("kokkos-4.7-tuning");
+  SKIP_UNLESS(kokkos, "no Kokkos with tuning in KOKKOS_OVERLAYS_PEERS");
+  const Lines command{"awkward", "tiles", "--kokkos-tune-internals"};
+  for (const char* list : {"", "passthrough", "sampler", "guard", "filter", "sampler;no_tuner",
+                           "filter;sampler;tee;guard;no_tuner;empty"}) {
+    INFO(list);
+    CHECK_THAT(run(*kokkos, command, list).out, Has("count 4096\n"));
+  }
+  // A tuner behind the overlays still reaches Kokkos, which shows the fault that they must not
+  // cause.
+  CHECK_THAT(run(*kokkos, command, "sampler;guard;answering_overlay").out,
+             Has("count ") && !Has("count 4096\n"));
+}
+
 }  // namespace
 }  // namespace ko_test

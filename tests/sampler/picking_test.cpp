@@ -140,18 +140,18 @@ TEST_CASE("a sample that another thread's launch disturbed is counted but not us
   CHECK_THAT(run.err, Has("had no usable sample: 'disturbed'"));
 }
 
-TEST_CASE("a host sample is not used if another thread holds the same instance") {
+TEST_CASE("host kernels of two threads are both timed, although their instances have one id") {
   const SampledRun run =
       run_sampled("sampler", {{"SAMPLER_RATE", "1"}}, [](const FakeKokkos& kokkos) {
-        const std::uint64_t id = kokkos.begin("holder", openmp);
+        const std::uint64_t id = kokkos.begin("first", openmp);
         on_threads(1, [&](int) {
-          kokkos.launch("waiter", openmp);
+          kokkos.launch("second", openmp);
           kokkos.launch("elsewhere", serial);
         });
         kokkos.end(id);
       });
-  CHECK(run.row("waiter").unused_samples == 1);
-  CHECK(run.row("holder").samples == 1);
+  CHECK(run.row("second").samples == 1);
+  CHECK(run.row("first").samples == 1);
   CHECK(run.row("elsewhere").samples == 1);
 }
 

@@ -71,6 +71,8 @@ FakeKokkos::FakeKokkos(Options options) : options_(std::move(options)) {
   bind(callbacks_.pop, "pop_profile_region");
   bind(callbacks_.begin_fence, "begin_fence");
   bind(callbacks_.end_fence, "end_fence");
+  sees_tuner_ = find("request_values") != nullptr;
+  dlerror();
   start_up();
 }
 

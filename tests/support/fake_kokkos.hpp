@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "kokkos_overlays/detail/interface.hpp"
+#include "kokkos_overlays/interface.hpp"
 
 namespace ko_test {
 
@@ -78,6 +78,8 @@ class FakeKokkos {
   }
 
   bool global_fencing() const { return global_fencing_; }
+  /// Whether it found kokkosp_request_values. Like a Kokkos with tuning, it looks before Init.
+  bool sees_tuner() const { return sees_tuner_; }
   const Callbacks& callbacks() const { return callbacks_; }
 
  private:
@@ -88,6 +90,7 @@ class FakeKokkos {
   Options options_;
   void* library_ = nullptr;
   bool global_fencing_ = true;
+  bool sees_tuner_ = false;
   Callbacks callbacks_;
 };
 

@@ -36,13 +36,18 @@ Environment RealKokkos::with_list(const std::string& short_names,
 
 RealKokkos own_kokkos() { return {"the build's Kokkos", in_build("bin")}; }
 
+std::optional<RealKokkos> peer_kokkos(const std::string& name) {
+  const std::optional<std::string> prefix = peer(name);
+  if (!prefix || sanitized) return std::nullopt;
+  RealKokkos kokkos{name, in_build("peer-programs/" + name), true};
+  build_programs(*prefix, kokkos.programs);
+  return kokkos;
+}
+
 std::vector<RealKokkos> peer_kokkoses() {
   std::vector<RealKokkos> found;
-  for (const std::string name : {"kokkos-4.6", "kokkos-4.7"}) {
-    const std::optional<std::string> prefix = peer(name);
-    if (!prefix || sanitized) continue;
-    found.push_back({name, in_build("peer-programs/" + name), true});
-    build_programs(*prefix, found.back().programs);
+  for (const char* name : {"kokkos-4.6", "kokkos-4.7"}) {
+    if (const std::optional<RealKokkos> kokkos = peer_kokkos(name)) found.push_back(*kokkos);
   }
   return found;
 }

@@ -22,8 +22,11 @@ struct RealKokkos {
 /// The Kokkos of this build.
 RealKokkos own_kokkos();
 
-/// Each `kokkos-4.6` and `kokkos-4.7` in KOKKOS_OVERLAYS_PEERS. The first call builds our programs
-/// against them, in the build folder. Empty in a sanitized build.
+/// The Kokkos in that folder of KOKKOS_OVERLAYS_PEERS. The first call builds our programs against
+/// it, in the build folder. A sanitized build has none.
+std::optional<RealKokkos> peer_kokkos(const std::string& name);
+
+/// Those of `kokkos-4.6` and `kokkos-4.7` that are there.
 std::vector<RealKokkos> peer_kokkoses();
 
 }  // namespace ko_test

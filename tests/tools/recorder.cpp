@@ -12,7 +12,7 @@
 #include <stdexcept>
 #include <string_view>
 
-#include "kokkos_overlays/detail/interface.hpp"
+#include "kokkos_overlays/interface.hpp"
 #include "tests/tools/log.hpp"
 
 namespace {

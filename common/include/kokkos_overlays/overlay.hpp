@@ -4,15 +4,15 @@
 // that it cares about. All other events are forwarded. `on` is called from the program's threads,
 // several at once.
 //
-// Public, and kept in later releases: the event structs, callback_chainer, Setting, warn and
-// KOKKOS_OVERLAY. Whatever is in the namespace `detail` may change.
+// The namespace kokkos_overlays keeps working in later releases. Its namespace `experimental` is
+// public too, but may change. The namespace `detail` is private.
 #pragma once
 
-#include "kokkos_overlays/detail/chainer.hpp"   // callback_chainer
-#include "kokkos_overlays/detail/events.hpp"    // the events
-#include "kokkos_overlays/detail/messages.hpp"  // warn
-#include "kokkos_overlays/detail/runtime.hpp"
-#include "kokkos_overlays/detail/setting.hpp"  // Setting
+#include "kokkos_overlays/detail/chainer.hpp"  // callback_chainer
+#include "kokkos_overlays/detail/exports.hpp"
+#include "kokkos_overlays/events.hpp"
+#include "kokkos_overlays/messages.hpp"
+#include "kokkos_overlays/setting.hpp"
 
 /// Makes this library the overlay `Overlay`, whose settings are KOKKOS_TOOLS_<name>_*. Use it once,
 /// outside any namespace.

@@ -1,8 +1,9 @@
 // A real Kokkos program that does what breaks tools.
 //
-//   awkward threads|region-in-loop|nested|exception|exit|unlabelled
+//   awkward threads|region-in-loop|nested|exception|exit|unlabelled|tiles
 #include <Kokkos_Core.hpp>
 
+#include <cstdio>
 #include <cstdlib>
 #include <stdexcept>
 #include <string>
@@ -52,6 +53,15 @@ void exception() {
   }
 }
 
+/// Prints how often a 64 x 64 range with default tiles ran its body.
+void tiles() {
+  long count = 0;
+  Kokkos::parallel_reduce(
+      "tiles", Kokkos::MDRangePolicy<Kokkos::Serial, Kokkos::Rank<2>>({0, 0}, {64, 64}),
+      [](int, int, long& sum) { ++sum; }, count);
+  std::printf("count %ld\n", count);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
@@ -64,6 +74,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   if (what == "unlabelled") {
     Kokkos::parallel_for(Kokkos::RangePolicy<Kokkos::Serial, Unlabelled::Tag>(0, 1), Unlabelled());
   }
+  if (what == "tiles") tiles();
   if (what == "exit") {
     launch_many("before");
     std::exit(0);

@@ -6,8 +6,10 @@
 
 // EVENT(struct, kokkosp_<symbol>, (type, field)...)
 // KERNEL(kind, its name in a profile) stands for kokkosp_begin_<kind> and kokkosp_end_<kind>.
+// TUNING is an EVENT whose export is hidden unless something in the chain tunes.
 // clang-format off
-#define KO_DETAIL_CALLBACKS(EVENT, KERNEL)                                                         \
+#define KO_DETAIL_CALLBACKS(EVENT, KERNEL) KO_DETAIL_CALLBACK_LIST(EVENT, KERNEL, EVENT)
+#define KO_DETAIL_CALLBACK_LIST(EVENT, KERNEL, TUNING)                                             \
   EVENT(Init, init_library, (int, load_sequence)(std::uint64_t, interface_version)                 \
         (std::uint32_t, device_count)(DeviceInfo*, devices))                                       \
   EVENT(Finalize, finalize_library, )                                                              \
@@ -45,7 +47,7 @@
         (VariableInfo*, info))                                                                     \
   EVENT(DeclareOutputType, declare_output_type, (const char*, name)(std::size_t, id)               \
         (VariableInfo*, info))                                                                     \
-  EVENT(RequestValues, request_values, (std::size_t, context)(std::size_t, input_count)            \
+  TUNING(RequestValues, request_values, (std::size_t, context)(std::size_t, input_count)           \
         (const VariableValue*, inputs)(std::size_t, output_count)(VariableValue*, outputs))        \
   EVENT(BeginContext, begin_context, (std::size_t, context))                                       \
   EVENT(EndContext, end_context, (std::size_t, context)(VariableValue, value))                     \

@@ -5,11 +5,16 @@
 
 #include <cstdint>
 
-#include "kokkos_overlays/detail/events.hpp"
+#include "kokkos_overlays/experimental/callbacks.hpp"
+#include "kokkos_overlays/experimental/chain.hpp"
 
 namespace kokkos_overlays::detail {
 
+using namespace experimental;
+
 inline constexpr std::uint32_t link_version = 1;
+
+using Function = void (*)();
 
 /// One library's entry points, by Callback; null where it exports none.
 struct CallbackTable {
@@ -27,7 +32,7 @@ enum class FenceState : std::uint8_t { pending, fenced, unfenced_on_purpose };
 struct EventState {
   /// Set while this thread is inside a tool, or inside our fence. An event that then enters the
   /// first library is that tool's own doing, and goes straight to this table.
-  const CallbackTable* divert;
+  const CallbackTable* reentry;
   FenceState fence;
 };
 
@@ -42,17 +47,8 @@ struct Owner {
   bool (*host_kernel_open_elsewhere)();
   /// A number that changes when another thread begins or ends a launch.
   std::uint64_t (*activity_elsewhere)();
-  /// Whether another thread is in a launch on this very instance.
+  /// Whether another thread is in a launch with this device id.
   bool (*in_use_elsewhere)(std::uint32_t device);
-};
-
-/// What an overlay, or a stretch of the list, does.
-enum Traits : std::uint32_t {
-  observes = 1U << 0U,  ///< Uses events itself, as a tool does.
-  samples = 1U << 1U,
-  filters = 1U << 2U,
-  fences_every_launch = 1U << 3U,
-  branches = 1U << 4U,  ///< Loads all the rest of the list, side by side.
 };
 
 struct Upstream {

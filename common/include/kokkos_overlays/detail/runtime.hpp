@@ -8,45 +8,9 @@
 #include <type_traits>
 
 #include "kokkos_overlays/detail/chainer.hpp"
-#include "kokkos_overlays/detail/messages.hpp"
-#include "kokkos_overlays/detail/threads.hpp"
+#include "kokkos_overlays/detail/plugin.hpp"
 
 namespace kokkos_overlays::detail {
-
-/// What the compiled part of the SDK needs from the overlay's type.
-struct Plugin {
-  const char* name;
-  std::uint32_t traits;
-  void (*construct)();
-  void (*setup)(ThreadState&);
-  void (*exit)(ThreadState&, int status);
-  ThreadState* (*create_thread)();
-  void (*adopt_thread)(ThreadState&);
-};
-/// Defined by KOKKOS_OVERLAY.
-[[gnu::visibility("hidden")]] extern const Plugin plugin;
-
-/// Events are handled only while `running`. A forked child handles none: the locks of threads that
-/// did not follow it may be held for ever.
-enum class Phase : std::uint8_t { unborn, running, finalized, forked };
-[[gnu::visibility("hidden")]] extern std::atomic<Phase> phase;
-
-const Downstream* link(const Upstream* upstream);
-
-// The runtime's own duties, whatever the overlay does with these events.
-/// False if the overlay has been initialized before.
-bool start(const Init& event);
-void finish_start();
-void take_fence_action(const ProvideToolActions& event);
-void print_help();
-/// False if the overlay has been finalized before.
-bool stop();
-/// Whether this thread is within a tool's finalize, which may still call the tool's own exports.
-bool finalizing_tool();
-
-void displace_running(ThreadState& thread);
-void copy_running_name(ThreadState& thread, const char* name);
-bool close_running_elsewhere(std::uint64_t id);
 
 /// An overlay with a type `PerThread` gets each thread's own as a third argument of `on`. Its
 /// `adopt()` is called whenever a new thread takes it over.
@@ -74,31 +38,23 @@ inline constexpr bool
     handles<std::void_t<decltype(std::declval<Overlay&>().on(std::declval<Arguments>()...))>,
             Overlay, Arguments...> = true;
 
-/// An overlay may have shortcuts for the events that it mostly drops, at a few nanoseconds each:
-///
-///     const char* skip(const BeginKernel&, PerThread&)   // the kernel's lasting name, or null
-///     bool skip(const PushRegion&, PerThread&)           // and the same for PopRegion
-///
-/// One that succeeds has done all that the event needs. One that fails has changed nothing, and
-/// `on` follows. They may not throw, lock or set errno, and they also run after finalize.
+/// A template for all events cannot take a braced argument, so only an `on` for this very event
+/// counts.
+template <class Void, class Overlay, class... Rest>
+inline constexpr bool answers_requests = false;
+template <class Overlay, class... Rest>
+inline constexpr bool
+    answers_requests<std::void_t<decltype(std::declval<Overlay&>().on(
+                         {std::declval<const RequestValues&>()}, std::declval<Rest>()...))>,
+                     Overlay, Rest...> = true;
+
+/// Whether the overlay has a `skip` for an event; docs/writing-an-overlay.md has its contract.
 template <class Void, class Overlay, class... Arguments>
 inline constexpr bool skips = false;
 template <class Overlay, class... Arguments>
 inline constexpr bool
     skips<std::void_t<decltype(std::declval<Overlay&>().skip(std::declval<Arguments>()...))>,
           Overlay, Arguments...> = true;
-
-class KeepErrno {
- public:
-  explicit KeepErrno(int* location) : location_(location), value_(*location) {}
-  KeepErrno(const KeepErrno&) = delete;
-  KeepErrno& operator=(const KeepErrno&) = delete;
-  ~KeepErrno() { *location_ = value_; }
-
- private:
-  int* location_;
-  int value_;
-};
 
 template <KernelKind kind>
 using KindConstant = std::integral_constant<KernelKind, kind>;
@@ -108,11 +64,11 @@ class Runtime {
  public:
   using PerThread = typename PerThreadOf<Overlay>::type;
 
-  static PerThread& local(ThreadState& thread) { return static_cast<Thread&>(thread).local; }
-
   static constexpr Plugin describe(const char* name) {
     return {name,
             traits_of<Overlay>,
+            answers_requests<void, Overlay, callback_chainer&> ||
+                answers_requests<void, Overlay, callback_chainer&, PerThread&>,
             [] { new (storage_) Overlay; },
             [](ThreadState& thread) { handle(thread, Setup{}); },
             [](ThreadState& thread, int status) { handle(thread, Exit{status}); },
@@ -123,28 +79,39 @@ class Runtime {
   /// Takes the event's fields one by one, so that they stay in registers for the general way.
   template <class Event, class... Fields>
   [[gnu::always_inline]] static void enter(Fields... fields) {
+    if constexpr (std::is_same_v<Event, Init>) refuse_static_program();
     if constexpr (std::is_same_v<Event, EndKernel> || skips<void, Overlay, Event, PerThread&>) {
-      ThreadState* thread = cached_thread();
-      if (KO_DETAIL_LIKELY(thread != nullptr && take_shortcut(*thread, Event{fields...}))) return;
+      if (KOKKOS_OVERLAY_LIKELY(try_shortcut(Event{fields...}))) return;
     }
     enter_generally<Event>(fields...);
   }
 
  private:
-  struct Thread : ThreadState {
-    alignas(64) PerThread local;
-  };
+  using Thread = ThreadWith<PerThread>;
+  static constexpr bool sees_dropped_ends = skips<void, Overlay, EndKernel, PerThread&>;
 
+  static PerThread& local(ThreadState& thread) { return static_cast<Thread&>(thread).local; }
   static Overlay& overlay() { return *std::launder(reinterpret_cast<Overlay*>(storage_)); }
 
+  template <class Event>
+  [[gnu::always_inline]] static bool try_shortcut(const Event& event) {
+    if constexpr (std::is_same_v<Event, EndKernel>) {
+      if ((event.id & id_forwarded) != 0) return false;
+    }
+    ThreadState* thread = cached_thread();
+    return thread != nullptr && take_shortcut(*thread, event);
+  }
+
   [[gnu::always_inline]] static bool take_shortcut(ThreadState& thread, const BeginKernel& event) {
-    if (KO_DETAIL_UNLIKELY(thread.event.divert != nullptr || thread.running.occupied() ||
-                           event.name == nullptr || event.id == nullptr)) {
+    if (KOKKOS_OVERLAY_UNLIKELY(thread.event.reentry != nullptr || thread.running.occupied() ||
+                                event.name == nullptr || event.id == nullptr)) {
       return false;
     }
-    const char* lasting_name = overlay().skip(event, local(thread));
-    if (KO_DETAIL_UNLIKELY(lasting_name == nullptr)) return false;
-    const std::uint64_t id = *event.id = thread.new_kernel_id(event.device);
+    std::uint64_t id = thread.next_kernel_id(event.device);
+    const char* lasting_name =
+        overlay().skip(BeginKernel{event.kind, event.name, event.device, &id}, local(thread));
+    if (KOKKOS_OVERLAY_UNLIKELY(lasting_name == nullptr)) return false;
+    *event.id = thread.take_kernel_id(id);
     thread.running.payload.device = event.device;
     thread.running.payload.name = lasting_name;
     thread.running.occupy(id);
@@ -152,16 +119,21 @@ class Runtime {
   }
 
   [[gnu::always_inline]] static bool take_shortcut(ThreadState& thread, const EndKernel& event) {
-    return (event.id & id_forwarded) == 0 && thread.running.vacate(event.id);
+    if constexpr (sees_dropped_ends) {
+      if (!thread.running.holds(event.id) || !overlay().skip(event, local(thread))) return false;
+      thread.running.clear();
+      return true;
+    } else {
+      return thread.running.vacate(event.id);
+    }
   }
 
-  [[gnu::always_inline]] static bool take_shortcut(ThreadState& thread, const PushRegion& event) {
-    return thread.event.divert == nullptr && event.name != nullptr &&
-           overlay().skip(event, local(thread));
-  }
-
-  [[gnu::always_inline]] static bool take_shortcut(ThreadState& thread, const PopRegion& event) {
-    return thread.event.divert == nullptr && overlay().skip(event, local(thread));
+  template <class Event>
+  [[gnu::always_inline]] static bool take_shortcut(ThreadState& thread, const Event& event) {
+    if constexpr (std::is_same_v<Event, PushRegion> || std::is_same_v<Event, BeginFence>) {
+      if (KOKKOS_OVERLAY_UNLIKELY(event.name == nullptr)) return false;
+    }
+    return thread.event.reentry == nullptr && overlay().skip(event, local(thread));
   }
 
   template <class Event, class... Fields>
@@ -173,11 +145,11 @@ class Runtime {
     }
     try {
       const bool running = is_init || phase.load(std::memory_order_acquire) == Phase::running;
-      if (KO_DETAIL_UNLIKELY(!running) && !finalizing_tool()) return;
+      if (KOKKOS_OVERLAY_UNLIKELY(!running) && !finalizing_tool()) return;
       ThreadState& thread = this_thread();
       const KeepErrno keep(thread.errno_location);
-      if (KO_DETAIL_UNLIKELY(thread.event.divert != nullptr)) {
-        if (const Function tool = (*thread.event.divert)[callback_of(event)]) call(tool, event);
+      if (KOKKOS_OVERLAY_UNLIKELY(thread.event.reentry != nullptr)) {
+        if (const Function tool = (*thread.event.reentry)[callback_of(event)]) call(tool, event);
         return;
       }
       thread.event.fence = FenceState::pending;
@@ -188,7 +160,7 @@ class Runtime {
   }
 
   template <class Event>
-  static void handle(ThreadState& thread, const Event& event) {
+  [[gnu::always_inline]] static void handle(ThreadState& thread, const Event& event) {
     callback_chainer& next = thread;
     if constexpr (handles<void, Overlay, const Event&, callback_chainer&, PerThread&>) {
       overlay().on(event, next, local(thread));
@@ -223,7 +195,7 @@ class Runtime {
 
   /// The kernel counts as running only after the overlay has seen its begin, and no longer when
   /// the overlay sees its end: both may be fenced.
-  static void receive(ThreadState& thread, const BeginKernel& event) {
+  [[gnu::always_inline]] static void receive(ThreadState& thread, const BeginKernel& event) {
     const char* name = event.name != nullptr ? event.name : "";
     std::uint64_t unwanted = 0;
     std::uint64_t* id = event.id != nullptr ? event.id : &unwanted;
@@ -231,21 +203,24 @@ class Runtime {
     thread.lasting_name = nullptr;
     handle(thread, BeginKernel{event.kind, name, event.device, id});
     const std::uint64_t after = thread.last_kernel_id;
-    const bool forwarded = after != before && *id > before + id_on_host + id_forwarded &&
-                           *id <= after + id_on_host + id_forwarded;
-    const std::uint64_t own_id = forwarded ? *id : thread.new_kernel_id(event.device);
+    const bool has_id = after != before && *id > before + id_on_host + id_forwarded &&
+                        *id <= after + id_on_host + id_forwarded;
+    const std::uint64_t own_id = has_id ? *id : thread.new_kernel_id(event.device);
     *id = own_id;
 
-    if (KO_DETAIL_UNLIKELY(thread.running.occupied())) displace_running(thread);
+    if (KOKKOS_OVERLAY_UNLIKELY(thread.running.occupied())) displace_running(thread);
     thread.running.payload.device = event.device;
     thread.running.payload.name = thread.lasting_name;
-    if (thread.lasting_name == nullptr) copy_running_name(thread, name);
+    // Only the first overlay reports open kernels.
+    if (thread.lasting_name == nullptr && route.owner_event == nullptr) {
+      thread.running.payload.copy_name(name);
+    }
     thread.running.occupy(own_id);
   }
 
-  static void receive(ThreadState& thread, const EndKernel& event) {
+  [[gnu::always_inline]] static void receive(ThreadState& thread, const EndKernel& event) {
     const bool known = thread.running.vacate(event.id) || close_running_elsewhere(event.id);
-    if (known && (event.id & id_forwarded) == 0) return;
+    if (!sees_dropped_ends && known && (event.id & id_forwarded) == 0) return;
     handle(thread, event);
   }
 
@@ -254,30 +229,3 @@ class Runtime {
 };
 
 }  // namespace kokkos_overlays::detail
-
-#define KO_DETAIL_EXPORT extern "C" [[gnu::visibility("default")]]
-
-#define KO_DETAIL_EXPORT_EVENT(Event, symbol, pairs)                    \
-  KO_DETAIL_EXPORT void kokkosp_##symbol(KO_DETAIL_PARAMETERS(pairs)) { \
-    ThisRuntime::enter<Event>(KO_DETAIL_NAMES(pairs));                  \
-  }
-
-#define KO_DETAIL_EXPORT_KERNEL(kind, text)                                              \
-  KO_DETAIL_EXPORT void kokkosp_begin_##kind(const char* name, std::uint32_t device,     \
-                                             std::uint64_t* id) {                        \
-    ThisRuntime::enter<BeginKernel>(KindConstant<KernelKind::kind>(), name, device, id); \
-  }                                                                                      \
-  KO_DETAIL_EXPORT void kokkosp_end_##kind(std::uint64_t id) {                           \
-    ThisRuntime::enter<EndKernel>(KindConstant<KernelKind::kind>(), id);                 \
-  }
-
-#define KO_DETAIL_DEFINE_PLUGIN(Overlay, name)                                        \
-  using KokkosOverlaysRuntime = ::kokkos_overlays::detail::Runtime<Overlay>;          \
-  namespace kokkos_overlays::detail {                                                 \
-  using ThisRuntime = ::KokkosOverlaysRuntime;                                        \
-  const Plugin plugin = ThisRuntime::describe(name);                                  \
-  KO_DETAIL_CALLBACKS(KO_DETAIL_EXPORT_EVENT, KO_DETAIL_EXPORT_KERNEL)                \
-  KO_DETAIL_EXPORT const Downstream* kokkosp_overlay_link(const Upstream* upstream) { \
-    return link(upstream);                                                            \
-  }                                                                                   \
-  }

@@ -7,9 +7,10 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <cstring>
 
-#include "kokkos_overlays/detail/events.hpp"
-#include "kokkos_overlays/detail/relaxed.hpp"
+#include "kokkos_overlays/detail/link.hpp"
+#include "kokkos_overlays/experimental/relaxed.hpp"
 
 namespace kokkos_overlays::detail {
 
@@ -26,8 +27,30 @@ inline constexpr std::size_t max_branches = 16;
 /// A kernel that the program is running, whether or not we forwarded it.
 struct Running {
   Relaxed<std::uint32_t> device;
-  Relaxed<const char*> name;  ///< Lives as long as the process; null where `copy` has the name.
+  Relaxed<const char*> name;      ///< Lives as long as the process; null where `copy` has the name.
+  Relaxed<std::uint32_t> length;  ///< Of the copy.
+  /// The start of the name. It is kept in atomic words, because another thread may read it at exit.
   std::array<Relaxed<std::uint64_t>, 10> copy;
+
+  void copy_name(const char* text) {
+    constexpr std::size_t word_size = sizeof(std::uint64_t);
+    const std::size_t size = strnlen(text, sizeof copy);
+    length = static_cast<std::uint32_t>(size);
+    std::uint64_t word = 0;
+    if (size < word_size) {
+      for (std::size_t i = 0; i < size; ++i) word |= std::uint64_t{std::uint8_t(text[i])} << 8 * i;
+      copy[0] = word;
+      return;
+    }
+    // The last word holds the last eight bytes, so that nothing is read past the name's end.
+    const std::size_t last = (size - 1) / word_size;
+    for (std::size_t i = 0; i < last; ++i) {
+      std::memcpy(&word, text + i * word_size, word_size);
+      copy[i] = word;
+    }
+    std::memcpy(&word, text + size - word_size, word_size);
+    copy[last] = word;
+  }
 };
 
 /// A kernel or fence whose begin went to the next libraries.
@@ -44,9 +67,11 @@ struct SpanSlot {
 
   bool occupied() const { return id.load(std::memory_order_acquire) != id_vacant; }
   void occupy(std::uint64_t new_id) { id.store(new_id, std::memory_order_release); }
+  bool holds(std::uint64_t wanted) const { return id.load(std::memory_order_relaxed) == wanted; }
+  void clear() { id.store(id_vacant, std::memory_order_release); }
   bool vacate(std::uint64_t ended) {
-    if (KO_DETAIL_UNLIKELY(id.load(std::memory_order_relaxed) != ended)) return false;
-    id.store(id_vacant, std::memory_order_release);
+    if (KOKKOS_OVERLAY_UNLIKELY(!holds(ended))) return false;
+    clear();
     return true;
   }
 };

@@ -1,6 +1,6 @@
 // Forwards the events of start-up and shutdown.
 #include "chainer/delivery.hpp"
-#include "support/text.hpp"
+#include "kokkos_overlays/messages.hpp"
 
 namespace kokkos_overlays::detail {
 namespace {
@@ -41,6 +41,7 @@ void forward(callback_chainer& next, const RequestToolSettings& event) {
     call(function, RequestToolSettings{event.count, &settings});
     chain().branches[index].wants_fences = settings.requires_global_fencing;
   });
+  update_route();
   if (!chain().verbose) return;
   for (const Branch& branch : chain().branches) {
     inform("chain: entry " + std::to_string(branch.position + 1) + " " + describe_fencing(branch));
@@ -54,7 +55,8 @@ void forward(callback_chainer& next, const ProvideToolActions& event) {
 
 void forward(callback_chainer& next, const Finalize& event) {
   forward<Finalize>(next, event);
-  exported = 0;
+  route.direct = 0;
+  route.exported = 0;
 }
 
 void forward(callback_chainer&, const Exit& event) {

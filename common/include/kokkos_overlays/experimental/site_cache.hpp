@@ -12,9 +12,9 @@
 #include <string_view>
 #include <vector>
 
-#include "kokkos_overlays/detail/relaxed.hpp"
+#include "kokkos_overlays/experimental/relaxed.hpp"
 
-namespace kokkos_overlays::detail {
+namespace kokkos_overlays::experimental {
 
 /// A name in a context. Overlays derive from it to add what they know.
 struct Site {
@@ -37,7 +37,7 @@ class SiteCache {
   [[gnu::always_inline]] Site* peek(std::uint64_t context, const char* name) const {
     Site& site = guess();
     const bool right = site.context == context && std::strcmp(site.name, name) == 0;
-    return KO_DETAIL_LIKELY(right) ? &site : nullptr;
+    return KOKKOS_OVERLAY_LIKELY(right) ? &site : nullptr;
   }
 
   /// Two bits a step, so about the last five sites choose the guess.
@@ -103,4 +103,4 @@ class SiteCache {
   Site nowhere_;
 };
 
-}  // namespace kokkos_overlays::detail
+}  // namespace kokkos_overlays::experimental

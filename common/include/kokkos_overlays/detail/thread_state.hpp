@@ -10,9 +10,10 @@
 #include <atomic>
 #include <cstdint>
 
-#include "kokkos_overlays/detail/chainer.hpp"
+#include "kokkos_overlays/detail/chainer_class.hpp"
 #include "kokkos_overlays/detail/link.hpp"
 #include "kokkos_overlays/detail/spans.hpp"
+#include "kokkos_overlays/experimental/device.hpp"
 
 namespace kokkos_overlays::detail {
 
@@ -23,6 +24,7 @@ struct alignas(64) ThreadState : callback_chainer {
   int* errno_location = nullptr;
   Relaxed<std::uint64_t> last_kernel_id;
   const char* lasting_name = nullptr;
+  Relaxed<int> critical_sections;
   SpanSlot<Running> running;
 
   SpanSlot<Delivered> kernel;
@@ -34,22 +36,28 @@ struct alignas(64) ThreadState : callback_chainer {
   std::atomic<bool> in_use{true};
   ThreadState* next = nullptr;
 
+  std::uint64_t next_kernel_id(std::uint32_t device) const {
+    return (last_kernel_id + id_step) | (runs_on_host(backend_of(device)) ? id_on_host : 0);
+  }
+
+  std::uint64_t take_kernel_id(std::uint64_t id) {
+    last_kernel_id = id & ~id_on_host;
+    if ((id & id_on_host) != 0 && KOKKOS_OVERLAY_UNLIKELY(!uses_host)) uses_host = true;
+    return id;
+  }
+
   std::uint64_t new_kernel_id(std::uint32_t device) {
-    const std::uint64_t id = last_kernel_id + id_step;
-    last_kernel_id = id;
-    if (!runs_on_host(backend_of(device))) return id;
-    if (KO_DETAIL_UNLIKELY(!uses_host)) uses_host = true;
-    return id | id_on_host;
+    return take_kernel_id(next_kernel_id(device));
   }
 };
 
-inline ThreadState& state_of(callback_chainer& next) { return static_cast<ThreadState&>(next); }
+/// The state together with the overlay's own part.
+template <class PerThread>
+struct ThreadWith : ThreadState {
+  alignas(64) PerThread local;
+};
 
-/// Spares the runtime a copy of the current kernel's name, which it keeps in case the kernel never
-/// ends. `name` must live as long as the process.
-inline void name_kernel(callback_chainer& next, const char* name) {
-  state_of(next).lasting_name = name;
-}
+inline ThreadState& state_of(callback_chainer& next) { return static_cast<ThreadState&>(next); }
 
 /// The list of all states, linked by `next`. Safe to walk at any time.
 ThreadState* first_thread();
@@ -74,20 +82,29 @@ inline ThreadCacheEntry& thread_cache_entry(std::uintptr_t identity) {
   return thread_cache[(static_cast<std::uint32_t>(identity >> 6U) * 0x9e3779b1U) >> 22U];
 }
 
-ThreadState& find_thread();
+/// Returns null if the calling thread has no state yet.
+ThreadState* find_thread();
+/// Finds the calling thread's state, or gives it one.
+ThreadState& find_or_adopt_thread();
 
 /// Null for a thread's first event, and for a thread whose entry another has taken.
 inline ThreadState* cached_thread() {
   const std::uintptr_t self = thread_identity();
   const ThreadCacheEntry& entry = thread_cache_entry(self);
-  if (KO_DETAIL_UNLIKELY(entry.identity.load(std::memory_order_relaxed) != self)) return nullptr;
+  if (KOKKOS_OVERLAY_UNLIKELY(entry.identity.load(std::memory_order_relaxed) != self))
+    return nullptr;
   if (entry.state == nullptr) __builtin_unreachable();
   return entry.state;
 }
 
 inline ThreadState& this_thread() {
   ThreadState* state = cached_thread();
-  return KO_DETAIL_LIKELY(state != nullptr) ? *state : find_thread();
+  return KOKKOS_OVERLAY_LIKELY(state != nullptr) ? *state : find_or_adopt_thread();
+}
+
+inline ThreadState* existing_thread() {
+  ThreadState* state = cached_thread();
+  return KOKKOS_OVERLAY_LIKELY(state != nullptr) ? state : find_thread();
 }
 
 }  // namespace kokkos_overlays::detail

@@ -1,13 +1,13 @@
-#include "overlays/guard/thread_end.hpp"
-
 #include <cxxabi.h>
 
 #include <memory>
 #include <utility>
 
-#include "kokkos_overlays/detail/runtime.hpp"
+#include "kokkos_overlays/detail/forward.hpp"
+#include "kokkos_overlays/detail/plugin.hpp"
+#include "kokkos_overlays/experimental/threads.hpp"
 
-namespace kokkos_overlays::guard {
+namespace kokkos_overlays::experimental {
 namespace {
 
 void run(void* erased) {
@@ -27,4 +27,4 @@ void at_thread_end(std::function<void()> work) {
   abi::__cxa_thread_atexit(run, new std::function<void()>(std::move(work)), &detail::phase);
 }
 
-}  // namespace kokkos_overlays::guard
+}  // namespace kokkos_overlays::experimental

@@ -2,7 +2,6 @@
 // a Kokkos; a test compares them with an installed one.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -51,29 +50,4 @@ struct OptimizationGoal {
   int goal;
 };
 
-namespace detail {
-
-/// The top byte of a device id.
-constexpr std::uint32_t backend_of(std::uint32_t device) { return device >> 24U; }
-
-/// In a fence event, instance 0 stands for the whole device.
-constexpr std::uint32_t instance_of(std::uint32_t device) { return device & 0x1ffffU; }
-
-constexpr std::string_view backend_name(std::uint32_t backend) {
-  constexpr std::array<std::string_view, 9> names{
-      "Serial", "OpenMP", "Cuda", "HIP", "OpenMPTarget", "HPX", "Threads", "SYCL", "OpenACC"};
-  return backend < names.size() ? names[backend] : "Unknown";
-}
-
-/// Serial, OpenMP, HPX and Threads.
-constexpr bool runs_on_host(std::uint32_t backend) {
-  return backend < 8 && ((0b1100011U >> backend) & 1U) != 0;
-}
-
-/// Whether a kernel has finished when its launch returns. HPX runs on the host, but does not wait.
-constexpr bool is_synchronous(std::uint32_t backend) {
-  return runs_on_host(backend) && backend != 5;
-}
-
-}  // namespace detail
 }  // namespace kokkos_overlays

@@ -1,20 +1,15 @@
-#include "chainer/process.hpp"
+#include "kokkos_overlays/checks.hpp"
 
 #include <unistd.h>
 
 #include <atomic>
 #include <cstdlib>
 
-#include "kokkos_overlays/detail/messages.hpp"
+#include "kokkos_overlays/messages.hpp"
 
-namespace kokkos_overlays::detail {
+namespace kokkos_overlays {
 
-const support::Rank& own_rank() {
-  static const auto* rank = new support::Rank(support::find_rank());
-  return *rank;
-}
-
-void report(CheckLevel level, std::string_view finding) {
+void report_finding(CheckLevel level, std::string_view finding) {
   if (level == CheckLevel::warn) warn(finding);
   if (level == CheckLevel::error) complain(std::string("error: ").append(finding));
 }
@@ -31,4 +26,4 @@ void fail_check(CheckLevel level) {
       nullptr);
 }
 
-}  // namespace kokkos_overlays::detail
+}  // namespace kokkos_overlays

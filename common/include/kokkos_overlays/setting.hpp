@@ -12,41 +12,46 @@
 namespace kokkos_overlays {
 namespace detail {
 
+std::optional<std::size_t> find_keyword(std::string_view text, std::string_view keywords);
+std::string keyword_at(std::size_t index, std::string_view keywords);
+
+}  // namespace detail
+
 /// How a T is written: `accepted()`, `parse(text)` and `show(value)`. `parse` returns nothing for
 /// bad text, or throws std::invalid_argument where it has more to say.
 template <class T, class = void>
-struct Syntax;
+struct SettingSyntax;
 
 template <>
-struct Syntax<std::string> {
+struct SettingSyntax<std::string> {
   static std::string accepted() { return "text"; }
   static std::optional<std::string> parse(std::string_view text) { return std::string(text); }
   static std::string show(const std::string& value) { return value; }
 };
 
 template <>
-struct Syntax<bool> {
+struct SettingSyntax<bool> {
   static std::string accepted() { return "on, off"; }
   static std::optional<bool> parse(std::string_view text);
   static std::string show(bool value) { return value ? "on" : "off"; }
 };
 
 template <>
-struct Syntax<double> {
+struct SettingSyntax<double> {
   static std::string accepted() { return "a number"; }
   static std::optional<double> parse(std::string_view text);
   static std::string show(double value);
 };
 
 template <>
-struct Syntax<std::uint64_t> {
+struct SettingSyntax<std::uint64_t> {
   static std::string accepted() { return "a whole number from 0"; }
   static std::optional<std::uint64_t> parse(std::string_view text);
   static std::string show(std::uint64_t value) { return std::to_string(value); }
 };
 
 template <>
-struct Syntax<std::int64_t> {
+struct SettingSyntax<std::int64_t> {
   static std::string accepted() { return "a whole number"; }
   static std::optional<std::int64_t> parse(std::string_view text);
   static std::string show(std::int64_t value) { return std::to_string(value); }
@@ -54,34 +59,31 @@ struct Syntax<std::int64_t> {
 
 /// A setting with no default.
 template <class T>
-struct Syntax<std::optional<T>> {
-  static std::string accepted() { return Syntax<T>::accepted(); }
+struct SettingSyntax<std::optional<T>> {
+  static std::string accepted() { return SettingSyntax<T>::accepted(); }
   static std::optional<std::optional<T>> parse(std::string_view text) {
-    std::optional<T> value = Syntax<T>::parse(text);
+    std::optional<T> value = SettingSyntax<T>::parse(text);
     if (!value) return std::nullopt;
     return std::optional<std::optional<T>>(std::in_place, std::move(value));
   }
   static std::string show(const std::optional<T>&) { return {}; }
 };
 
-std::optional<std::size_t> find_keyword(std::string_view text, std::string_view keywords);
-std::string keyword_at(std::size_t index, std::string_view keywords);
-
 /// An enum beside which stands `keywords(Enum)`, giving "first, second" in the enum's order.
 template <class Enum>
-struct Syntax<Enum, std::enable_if_t<std::is_enum_v<Enum>>> {
+struct SettingSyntax<Enum, std::enable_if_t<std::is_enum_v<Enum>>> {
   static std::string accepted() { return keywords(Enum{}); }
   static std::optional<Enum> parse(std::string_view text) {
-    const std::optional<std::size_t> index = find_keyword(text, keywords(Enum{}));
+    const std::optional<std::size_t> index = detail::find_keyword(text, keywords(Enum{}));
     return index ? std::optional(static_cast<Enum>(*index)) : std::nullopt;
   }
   static std::string show(Enum value) {
-    return keyword_at(static_cast<std::size_t>(value), keywords(Enum{}));
+    return detail::keyword_at(static_cast<std::size_t>(value), keywords(Enum{}));
   }
 };
 
 /// The part of a setting that does not depend on its type.
-class Variable {
+class SettingBase {
  public:
   /// Whether the user gave a value.
   bool is_set() const { return !text_.empty(); }
@@ -91,7 +93,7 @@ class Variable {
   [[noreturn]] void refuse(std::string_view reason) const;
 
  protected:
-  Variable(std::string_view name, std::string accepted, std::string fallback, std::string help);
+  SettingBase(std::string_view name, std::string accepted, std::string fallback, std::string help);
   /// Trimmed. Quotes that a file of variables has left around anything but free text go too.
   std::string_view text(bool keep_quotes) const;
 
@@ -101,26 +103,15 @@ class Variable {
   std::string text_;
 };
 
-/// Whether quotes around a value of this type are part of it.
-template <class T>
-inline constexpr bool is_free_text = std::is_same_v<T, std::string>;
-
-/// Warns of variables that start with `prefix` and that no setting has declared.
-void warn_of_unknown_variables(const std::string& prefix);
-/// The declared settings, with or without those that all overlays share.
-std::string settings_help(bool with_shared);
-
-}  // namespace detail
-
 /// The environment variable KOKKOS_TOOLS_<OVERLAY>_<name>, as a member of an overlay. T is `bool`,
-/// `std::uint64_t`, `std::int64_t`, `double` or `std::string`. A name that starts with `KOKKOS` is
-/// taken as it is.
+/// `std::uint64_t`, `std::int64_t`, `double`, `std::string`, or any type with a SettingSyntax. A
+/// name that starts with `KOKKOS` is taken as it is.
 template <class T>
-class Setting : public detail::Variable {
+class Setting : public SettingBase {
  public:
   Setting(std::string_view name, T fallback, std::string help)
-      : Variable(name, detail::Syntax<T>::accepted(), detail::Syntax<T>::show(fallback),
-                 std::move(help)),
+      : SettingBase(name, SettingSyntax<T>::accepted(), SettingSyntax<T>::show(fallback),
+                    std::move(help)),
         value_(is_set() ? parse() : std::move(fallback)) {}
 
   const T& operator*() const { return value_; }
@@ -129,7 +120,7 @@ class Setting : public detail::Variable {
  private:
   T parse() const {
     try {
-      std::optional<T> value = detail::Syntax<T>::parse(text(detail::is_free_text<T>));
+      std::optional<T> value = SettingSyntax<T>::parse(text(std::is_same_v<T, std::string>));
       if (value) return std::move(*value);
     } catch (const std::invalid_argument& error) {
       refuse(error.what());

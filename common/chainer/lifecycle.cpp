@@ -9,9 +9,13 @@
 #include <cstdlib>
 
 #include "chainer/chain.hpp"
+#include "chainer/declared_settings.hpp"
+#include "chainer/error_stream.hpp"
 #include "chainer/fence_owner.hpp"
-#include "kokkos_overlays/detail/runtime.hpp"
-#include "kokkos_overlays/detail/setting.hpp"
+#include "kokkos_overlays/detail/plugin.hpp"
+#include "kokkos_overlays/messages.hpp"
+#include "kokkos_overlays/setting.hpp"
+#include "support/known_tools.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::detail {
@@ -68,8 +72,10 @@ void describe_chain() {
 void set_up(const Upstream& list) {
   upstream = list;
   own_process = getpid();
+  remember_error_stream();
   Chain& own = chain();
   own.upstream = &upstream;
+  update_route();
   own.verbose =
       *Setting<bool>("KOKKOS_TOOLS_OVERLAY_VERBOSE", false,
                      "Print the chain: each library's path, its callbacks, and who fences");
@@ -79,9 +85,10 @@ void set_up(const Upstream& list) {
   load_branches();
   plugin.setup(this_thread());
 
-  exported = own.exported();
+  update_route();
   const CallbackSet observed = (plugin.traits & Traits::observes) != 0 ? fenced_callbacks : 0;
-  downstream = {link_version, own.end(), own.wanted() | observed, own_traits, exiting};
+  const CallbackSet answered = plugin.tunes ? tuning_callbacks : 0;
+  downstream = {link_version, own.end(), own.wanted() | observed | answered, own_traits, exiting};
   pthread_atfork(nullptr, nullptr, [] { phase = Phase::forked; });
 }
 
@@ -101,8 +108,8 @@ void or_refuse(Step&& step) {
 void warn_of_ignored_entries() {
   std::vector<std::string> ignored;
   for (std::uint32_t i = downstream.end; i < upstream.count; ++i) {
-    const bool only_preloaded =
-        i == downstream.end && follower_was_loaded && !is_foreign_overlay(upstream.entries[i - 1]);
+    const bool only_preloaded = i == downstream.end && follower_was_loaded &&
+                                !support::is_kokkos_tools_overlay(upstream.entries[i - 1]);
     if (only_preloaded || !is_loaded(upstream.entries[i]))
       ignored.emplace_back(upstream.entries[i]);
   }
@@ -155,7 +162,7 @@ bool stop() {
 }
 
 bool finalizing_tool() {
-  return phase.load() == Phase::finalized && this_thread().event.divert != nullptr;
+  return phase.load() == Phase::finalized && this_thread().event.reentry != nullptr;
 }
 
 }  // namespace kokkos_overlays::detail

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-namespace kokkos_overlays::detail {
+namespace kokkos_overlays::experimental {
 
 /// A value that one thread writes and others may read, at the price of a plain load or store.
 template <class T>
@@ -24,7 +24,7 @@ class Relaxed {
   std::atomic<T> value_;
 };
 
-}  // namespace kokkos_overlays::detail
+}  // namespace kokkos_overlays::experimental
 
-#define KO_DETAIL_LIKELY(condition) __builtin_expect(static_cast<bool>(condition), 1)
-#define KO_DETAIL_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), 0)
+#define KOKKOS_OVERLAY_LIKELY(condition) __builtin_expect(static_cast<bool>(condition), 1)
+#define KOKKOS_OVERLAY_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), 0)

@@ -1,0 +1,87 @@
+#include "chainer/error_stream.hpp"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "support/signal_shield.hpp"
+
+// glibc's list of open streams, which no installed header declares.
+// NOLINTBEGIN(bugprone-reserved-identifier)
+extern "C" {
+[[gnu::visibility("default")]] extern FILE* _IO_list_all;
+[[gnu::visibility("default")]] void _IO_list_lock();
+[[gnu::visibility("default")]] void _IO_list_unlock();
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace kokkos_overlays::detail {
+namespace {
+
+/// Whether the program had already opened a file of its own as descriptor 2 when we started. An
+/// inherited descriptor never has the close-on-exec flag, and only `stderr` has a stream on it.
+bool is_data_file() {
+  if (fcntl(STDERR_FILENO, F_GETFD) != 0) return true;
+  bool found = false;
+  _IO_list_lock();
+  for (FILE* stream = _IO_list_all; stream != nullptr; stream = stream->_chain) {
+    found = found || (stream != stderr && stream->_fileno == STDERR_FILENO);
+  }
+  _IO_list_unlock();
+  return found && isatty(STDERR_FILENO) == 0;
+}
+
+class ErrorStream {
+ public:
+  ErrorStream() {
+    usable_ = !is_data_file() && fstat(STDERR_FILENO, &file_) == 0;
+    // The number is high, so that the program's own files get the numbers that they would get
+    // alone.
+    constexpr int lowest_spare = 200;
+    if (usable_) spare_ = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, lowest_spare);
+  }
+
+  void write(std::string_view text) const {
+    for (const int descriptor : {STDERR_FILENO, spare_}) {
+      if (!leads_to_file(descriptor)) continue;
+      support::SignalShield().write_all(descriptor, text);
+      return;
+    }
+  }
+
+  /// A daemon closes stderr so that whoever reads it sees the end. Our copy must not keep it open.
+  void close_spare() {
+    if (leads_to_file(spare_)) close(spare_);
+    spare_ = -1;
+  }
+
+ private:
+  bool leads_to_file(int descriptor) const {
+    struct stat now {};
+    return usable_ && fstat(descriptor, &now) == 0 && now.st_dev == file_.st_dev &&
+           now.st_ino == file_.st_ino;
+  }
+
+  bool usable_ = false;
+  struct stat file_ {};
+  int spare_ = -1;
+};
+
+ErrorStream& error_stream() {
+  static ErrorStream stream;
+  return stream;
+}
+
+}  // namespace
+
+void remember_error_stream() {
+  error_stream();
+  pthread_atfork(nullptr, nullptr, [] { error_stream().close_spare(); });
+}
+
+void write_to_error_stream(std::string_view text) { error_stream().write(text); }
+
+}  // namespace kokkos_overlays::detail

@@ -1,0 +1,80 @@
+// Decides whether this overlay exports kokkosp_request_values.
+//
+// Kokkos looks the symbol up before Init, so the answer cannot wait for start-up. The probe opens
+// the next library and looks the symbol up there, which for one of our overlays runs its own probe.
+// It reports no error: start-up opens the same libraries afterwards, and refuses what is wrong.
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+
+#include "chainer/loader.hpp"
+#include "kokkos_overlays/detail/plugin.hpp"
+#include "kokkos_overlays/setting.hpp"
+#include "support/command_line.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_overlays::detail {
+namespace {
+
+constexpr const char* request_symbol = "kokkosp_request_values";
+
+bool may_tune_internals() {
+  const std::vector<std::string> words = support::command_line();
+  const auto is_flag = [](const std::string& word) {
+    return support::starts_with(word, "--kokkos-tune-internals");
+  };
+  const char* variable = std::getenv("KOKKOS_TUNE_INTERNALS");
+  return std::any_of(words.begin(), words.end(), is_flag) ||
+         (variable != nullptr && SettingSyntax<bool>::parse(variable).value_or(true));
+}
+
+/// An overlay built with SDK 0.1 exports the callback as a plain function, whether or not it tunes.
+/// Later ones resolve it to a function that has no exported name.
+bool always_exports(void* handle, void* symbol) {
+  Dl_info info{};
+  return dlsym(handle, link_symbol) != nullptr && dladdr(symbol, &info) != 0 &&
+         info.dli_saddr == symbol;
+}
+
+bool followers_tune() {
+  for (const std::string& entry : entries_behind_us()) {
+    void* handle = open_tool(entry);
+    if (handle == nullptr) return false;
+    if (void* symbol = dlsym(handle, request_symbol)) {
+      // The export is harmless unless Kokkos tunes its own policies. Only then does an overlay that
+      // cannot say whether it tunes count as one that does not.
+      if (!always_exports(handle, symbol) || !may_tune_internals()) return true;
+    } else if ((plugin.traits & Traits::branches) == 0) {
+      return false;
+    }
+  }
+  return false;
+}
+
+/// The loader also calls the resolver to bind a library's own reference to the symbol. That can
+/// happen before this library's constructors have run, or during the probe. Such a library exports
+/// the callback itself, and must not be given null.
+bool constructed = false;
+[[gnu::constructor]] void mark_constructed() { constructed = true; }
+
+}  // namespace
+
+bool chain_tunes() noexcept {
+  // The dynamic loader holds its lock while it calls a resolver for dlsym or dlopen.
+  static bool asked = false;
+  static bool answer = true;
+  if (!constructed || asked || plugin.tunes) return answer;
+  asked = true;
+  const KeepErrno keep(&errno);
+  try {
+    answer = !is_static_program() && followers_tune();
+  } catch (const std::exception&) {
+    answer = false;
+  }
+  dlerror();
+  return answer;
+}
+
+}  // namespace kokkos_overlays::detail
