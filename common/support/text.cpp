@@ -45,6 +45,11 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
+std::string with_three_digits(double value) {
+  const double size = std::abs(value);
+  return format_fixed(value, size < 9.995 ? 2 : size < 99.95 ? 1 : 0);
+}
+
 }  // namespace
 
 std::string_view trim(std::string_view text) {
@@ -232,8 +237,15 @@ std::string format_duration(double seconds) {
   for (; unit + 1 < units.size() && seconds != 0 && std::abs(seconds) < 0.9995; ++unit) {
     seconds *= 1000;
   }
-  const double size = std::abs(seconds);
-  return format_fixed(seconds, size < 9.995 ? 2 : size < 99.95 ? 1 : 0) + " " + units[unit];
+  return with_three_digits(seconds) + " " + units[unit];
+}
+
+std::string format_bytes(std::uint64_t bytes) {
+  constexpr std::array<const char*, 7> units{"B", "kB", "MB", "GB", "TB", "PB", "EB"};
+  auto size = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; size >= 999.5; ++unit) size /= 1000;
+  return (unit == 0 ? std::to_string(bytes) : with_three_digits(size)) + " " + units[unit];
 }
 
 std::string count_of(std::uint64_t count, std::string_view one, std::string_view many) {

@@ -55,6 +55,8 @@ std::string format_fixed(double value, int decimals);
 std::string format_number(double value);
 /// Three significant digits and a unit: `14.2 ms`.
 std::string format_duration(double seconds);
+/// Three significant digits and a decimal unit: `96.0 MB`. Below 1000 it is exact: `640 B`.
+std::string format_bytes(std::uint64_t bytes);
 /// `1 launch`, `2 launches`.
 std::string count_of(std::uint64_t count, std::string_view one, std::string_view many);
 

@@ -83,5 +83,13 @@ TEST_CASE("the rank comes from the innermost launcher") {
         "0/1 ");
 }
 
+TEST_CASE("sizes have three digits and a decimal unit") {
+  CHECK(format_bytes(999) == "999 B");
+  CHECK(format_bytes(1000) == "1.00 kB");
+  CHECK(format_bytes(96'000'000) == "96.0 MB");
+  CHECK(format_bytes(999'999) == "1.00 MB");
+  CHECK(format_bytes(UINT64_MAX) == "18.4 EB");
+}
+
 }  // namespace
 }  // namespace kokkos_overlays::support
