@@ -13,6 +13,7 @@ add_subdirectory(overlays)
 if(TARGET nlohmann_json::nlohmann_json)
   add_subdirectory(profile)
   add_subdirectory(sampler)
+  add_subdirectory(analysis)
   add_subdirectory(cli)
 endif()
 

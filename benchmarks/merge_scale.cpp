@@ -17,8 +17,43 @@ namespace profile = kokkos_overlays::profile;
 
 constexpr std::uint64_t rows_per_rank = 200;
 constexpr std::uint64_t launches_per_row = 12345;
-constexpr double most_seconds = 30;
+constexpr double most_seconds = 60;
 constexpr double most_megabytes = 300;
+
+/// Half as many regions as kernel rows, and a quarter as many fences, copies and allocations each.
+template <class Time>
+void add_other_tables(profile::Profile& made, Time time) {
+  const auto timed = [&](auto& table) -> auto& {
+    auto& span = table.emplace_back();
+    span.calls = span.samples = launches_per_row;
+    span.seconds = span.seconds_low = span.seconds_high = time();
+    return span;
+  };
+  made.breakdown = {100, 200, 50, 250};
+  made.host_seconds = time();
+  made.memory.push_back({"Cuda", 1000 * made.rank, {"setup"}, {{"x", 1000 * made.rank}}, {}});
+  timed(made.sections).name = "coupling";
+  for (std::uint64_t i = 0; i < rows_per_rank / 2; ++i) {
+    const profile::Path& regions = made.kernels[i].regions;
+    const std::string name = "Physics::field_" + std::to_string(i);
+    profile::Region& region = timed(made.regions);
+    region.path = regions;
+    region.path.push_back(name);
+    region.host_seconds = *region.seconds / 3;
+    if (i % 2 != 0) continue;
+    profile::Fence& fence = timed(made.fences);
+    fence.name = "fence after " + name;
+    fence.backend = "Cuda";
+    fence.regions = regions;
+    profile::Copy& copy = timed(made.copies);
+    copy.from = "Host";
+    copy.to = "Cuda";
+    copy.label = name;
+    copy.regions = regions;
+    copy.self_seconds = copy.seconds;
+    made.allocations.push_back({"Cuda", name, 3, 24000000, false});
+  }
+}
 
 /// Every key is set, and every time has all its digits, as in a real profile.
 profile::Profile rank_profile(std::uint64_t rank, std::uint64_t ranks) {
@@ -42,7 +77,9 @@ profile::Profile rank_profile(std::uint64_t rank, std::uint64_t ranks) {
     row.seconds_high = *row.seconds * 1.04;
     row.fastest_seconds = *row.seconds / launches_per_row * 0.8;
     row.slowest_seconds = *row.seconds / launches_per_row * 1.9;
+    row.self_seconds = time(random) / 100;
   }
+  add_other_tables(made, [&] { return time(random); });
   return made;
 }
 
@@ -84,7 +121,8 @@ bool measure(std::uint64_t ranks) {
 
 int main() {
   try {
-    std::printf("Merging rank files of %d rows each\n", static_cast<int>(rows_per_rank));
+    std::printf("Merging rank files of %d kernel rows and 250 other rows each\n",
+                static_cast<int>(rows_per_rank));
     std::printf("%8s %10s %9s %16s %9s\n", "files", "input MB", "seconds", "CPU ms per file",
                 "peak MB");
     bool within = true;

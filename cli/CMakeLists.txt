@@ -1,6 +1,4 @@
-find_package(CLI11 2.0 QUIET)
-if(NOT CLI11_FOUND)
-  ko_left_out(kokkos-overlay CLI11 libcli11-dev)
+if(NOT CLI11_FOUND OR NOT utf8proc_FOUND OR NOT TARGET ko_analysis)
   return()
 endif()
 
@@ -14,14 +12,11 @@ configure_file(report/page_sources.hpp.in page_sources.hpp @ONLY)
 
 add_executable(kokkos-overlay
   main.cpp
-  diff/comparison.cpp
   diff/diff.cpp
   diff/formats.cpp
-  diff/gate.cpp
-  diff/side.cpp
-  diff/statistics.cpp
   io/console.cpp
   io/grid.cpp
+  io/load.cpp
   io/output.cpp
   record/launch.cpp
   record/profile_name.cpp
@@ -34,17 +29,14 @@ add_executable(kokkos-overlay
   report/folded.cpp
   report/hatchet.cpp
   report/html.cpp
-  report/merged_profile.cpp
   report/notes.cpp
   report/report.cpp
-  report/table.cpp
-  run/load.cpp
-  run/merger.cpp
-  run/run.cpp)
+  report/table.cpp)
 ko_layer(kokkos-overlay PRIVATE cli)
 target_include_directories(kokkos-overlay PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(kokkos-overlay PRIVATE
-  ko_profile_reader CLI11::CLI11 nlohmann_json::nlohmann_json)
+  ko_analysis ko_profile_reader
+  CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json utf8proc::utf8proc)
 target_compile_definitions(kokkos-overlay PRIVATE
   KO_VERSION="${PROJECT_VERSION}" KO_LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")
 install(TARGETS kokkos-overlay RUNTIME DESTINATION bin)

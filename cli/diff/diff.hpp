@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/diff/gate.hpp"
+#include "analysis/diff/gate.hpp"
 
 namespace kokkos_overlays::cli {
 
@@ -12,7 +12,7 @@ struct DiffOptions {
   std::vector<std::string> pair;  ///< The short form: one run before and one after.
   std::vector<std::string> before;
   std::vector<std::string> after;
-  Gate gate;
+  analysis::Gate gate;
   std::string format = "table";
 };
 

@@ -2,13 +2,15 @@
 
 #include <cmath>
 
+#include "analysis/percent.hpp"
 #include "cli/io/grid.hpp"
 #include "cli/io/json.hpp"
-#include "cli/io/percent.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::cli {
 namespace {
+
+using namespace analysis;
 
 const char* name_of(Verdict verdict) {
   switch (verdict) {

@@ -4,12 +4,13 @@
 #include <cstddef>
 #include <string>
 
-#include "cli/diff/comparison.hpp"
-#include "cli/diff/gate.hpp"
+#include "analysis/diff/comparison.hpp"
+#include "analysis/diff/gate.hpp"
 
 namespace kokkos_overlays::cli {
 
-std::string as_table(const Comparison& comparison, const Gate& gate, std::size_t width);
-std::string as_json(const Comparison& comparison, const Gate& gate);
+std::string as_table(const analysis::Comparison& comparison, const analysis::Gate& gate,
+                     std::size_t width);
+std::string as_json(const analysis::Comparison& comparison, const analysis::Gate& gate);
 
 }  // namespace kokkos_overlays::cli

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <stdexcept>
 
@@ -34,12 +35,12 @@ Progress::~Progress() {
   if (shown_width_ > 0) std::fprintf(stderr, "\r%*s\r", static_cast<int>(shown_width_), "");
 }
 
-void Progress::advance() {
-  if (++done_ % files_per_update != 0 || !visible_) return;
-  const std::string line = "Read " + std::to_string(done_) + " of " + std::to_string(files_) +
-                           " files (" + std::to_string(100 * done_ / files_) + "%)";
-  shown_width_ = line.size();
-  std::fprintf(stderr, "\r%s", line.c_str());
+void Progress::show(std::size_t done) {
+  if (done % files_per_update != 0 || !visible_) return;
+  const std::string line = "Read " + std::to_string(done) + " of " + std::to_string(files_) +
+                           " files (" + std::to_string(100 * done / files_) + "%)";
+  shown_width_ = std::max(shown_width_, line.size());
+  std::fprintf(stderr, "\r%-*s", static_cast<int>(shown_width_), line.c_str());
 }
 
 }  // namespace kokkos_overlays::cli

@@ -28,11 +28,10 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress();
 
-  void advance();
+  void show(std::size_t done);
 
  private:
   std::size_t files_;
-  std::size_t done_ = 0;
   std::size_t shown_width_ = 0;
   bool visible_;
 };

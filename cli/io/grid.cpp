@@ -1,8 +1,8 @@
 #include "cli/io/grid.hpp"
 
+#include <utf8proc.h>
+
 #include <algorithm>
-#include <clocale>
-#include <cwchar>
 #include <numeric>
 #include <utility>
 
@@ -15,20 +15,15 @@ constexpr std::size_t gap = 2;
 
 /// The terminal cells that printable text fills: two for a Chinese character, none for an accent.
 std::size_t cells(std::string_view text) {
-  // Names are UTF-8 whatever the user's locale. Without this locale a byte counts as a cell.
-  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const locale_t before = uselocale(utf8);
   std::size_t total = 0;
   while (!text.empty()) {
-    wchar_t letter = 0;
-    std::mbstate_t state{};
-    const std::size_t bytes = std::mbrtowc(&letter, text.data(), text.size(), &state);
-    const bool known = bytes >= 1 && bytes <= text.size();
-    const int width = known ? wcwidth(letter) : -1;
-    total += width < 0 ? 1 : static_cast<std::size_t>(width);
-    text.remove_prefix(known ? bytes : 1);
+    utf8proc_int32_t letter = 0;
+    const utf8proc_ssize_t bytes =
+        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                         static_cast<utf8proc_ssize_t>(text.size()), &letter);
+    total += bytes > 0 ? static_cast<std::size_t>(utf8proc_charwidth(letter)) : 1;
+    text.remove_prefix(bytes > 0 ? static_cast<std::size_t>(bytes) : 1);
   }
-  uselocale(before);
   return total;
 }
 

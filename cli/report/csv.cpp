@@ -1,6 +1,6 @@
-#include <array>
-#include <cstdio>
+#include <fmt/format.h>
 
+#include "cli/report/figures.hpp"
 #include "cli/report/formats.hpp"
 #include "support/text.hpp"
 
@@ -22,9 +22,7 @@ std::string text_cell(std::string_view raw) {
 }
 
 std::string number_cell(const std::optional<double>& value) {
-  std::array<char, 32> text{};
-  if (value) std::snprintf(text.data(), text.size(), "%.12g", *value);
-  return text.data();
+  return value ? fmt::format("{:.12g}", *value) : "";
 }
 
 std::string flag_cell(bool value) { return value ? "true" : "false"; }
@@ -41,11 +39,11 @@ std::string line_of(const Node& kernel, const std::vector<std::string>& regions,
                                  number_cell(row.seconds),
                                  number_cell(row.seconds_low),
                                  number_cell(row.seconds_high),
-                                 number_cell(run.share(kernel)),
+                                 number_cell(run.share(kernel.tally.seconds())),
                                  number_cell(kernel.tally.seconds_per_launch()),
                                  flag_cell(row.partial),
                                  flag_cell(row.latency_bound)};
-  if (const std::optional<Spread>& spread = kernel.spread) {
+  if (const std::optional<analysis::Spread>& spread = kernel.spread) {
     cells.insert(cells.end(),
                  {number_cell(spread->min), number_cell(spread->max),
                   std::to_string(spread->slowest_rank), number_cell(spread->imbalance())});
@@ -59,11 +57,12 @@ std::string line_of(const Node& kernel, const std::vector<std::string>& regions,
 
 std::string as_csv(const Run& run, Grouping by) {
   std::string text = titles;
-  const RowVisitor add = [&](const Node& kernel, const std::vector<std::string>& regions) {
+  const analysis::NodeVisitor add = [&](const Node& kernel,
+                                        const std::vector<std::string>& regions) {
     text += line_of(kernel, regions, run);
   };
   if (by == Grouping::region) {
-    for_each_row(run, add);
+    for_each_kernel_row(run, add);
   } else {
     for (const Node& kernel : run.kernels) add(kernel, {});
   }

@@ -3,11 +3,13 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "cli/io/percent.hpp"
+#include "analysis/percent.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::cli {
 namespace {
+
+using namespace analysis;
 
 constexpr const char* unknown = "-";
 
@@ -30,13 +32,13 @@ std::string interval_text(const Tally& tally) {
 
 Figures figures_of(const Node& node, const Run& run) {
   const Tally& tally = node.tally;
-  const std::optional<double> share = run.share(node);
+  const std::optional<double> share = run.share(node.tally.seconds());
   Figures figures;
   figures.time = time_text(tally.seconds(), tally);
   figures.share = share ? percent(*share) : unknown;
   figures.interval = interval_text(tally);
   figures.launches = std::to_string(tally.launches());
-  if (node.is_kernel) {
+  if (node.is_kernel()) {
     figures.per_launch =
         (tally.seconds_per_launch() ? support::format_duration(*tally.seconds_per_launch())
                                     : unknown) +
@@ -49,11 +51,11 @@ Figures figures_of(const Node& node, const Run& run) {
 
 std::vector<std::string> labels_of(const std::vector<Node>& nodes) {
   std::unordered_map<std::string_view, int> uses;
-  for (const Node& node : nodes) uses[node.name] += node.is_kernel ? 1 : 0;
+  for (const Node& node : nodes) uses[node.name] += node.is_kernel() ? 1 : 0;
   std::vector<std::string> labels;
   for (const Node& node : nodes) {
     labels.push_back(node.name.empty() ? "(unnamed)" : node.name);
-    if (node.is_kernel && uses[node.name] > 1) {
+    if (node.is_kernel() && uses[node.name] > 1) {
       labels.back() += " (" + node.kind + ", " + node.backend + ")";
     }
   }

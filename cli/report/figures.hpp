@@ -4,9 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "cli/run/run.hpp"
+#include "analysis/run.hpp"
 
 namespace kokkos_overlays::cli {
+
+using analysis::Node;
+using analysis::Run;
 
 /// `-` stands for what is unknown, and `>` before a time for one that leaves out launches.
 struct Figures {
@@ -18,6 +21,13 @@ struct Figures {
   std::string imbalance;
   std::string slowest_rank;
 };
+
+/// Visits the kernels among the leaves of the run's tree.
+inline void for_each_kernel_row(const Run& run, const analysis::NodeVisitor& visit) {
+  for_each_node(run, [&](const Node& node, const profile::Path& regions) {
+    if (node.is_kernel()) visit(node, regions);
+  });
+}
 
 Figures figures_of(const Node& node, const Run& run);
 

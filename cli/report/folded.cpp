@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "cli/report/figures.hpp"
 #include "cli/report/formats.hpp"
 #include "support/text.hpp"
 
@@ -17,7 +18,7 @@ std::string frame(const std::string& name) {
 
 std::string as_folded(const Run& run) {
   std::string text;
-  for_each_row(run, [&](const Node& kernel, const std::vector<std::string>& regions) {
+  for_each_kernel_row(run, [&](const Node& kernel, const std::vector<std::string>& regions) {
     const std::optional<double> seconds = kernel.tally.seconds();
     if (!seconds) return;
     for (const std::string& region : regions) text += frame(region) + ";";

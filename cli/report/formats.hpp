@@ -4,9 +4,12 @@
 #include <cstddef>
 #include <string>
 
-#include "cli/run/run.hpp"
+#include "analysis/run.hpp"
 
 namespace kokkos_overlays::cli {
+
+using analysis::Node;
+using analysis::Run;
 
 enum class Grouping { kernel, region };
 
@@ -19,7 +22,6 @@ struct TableLayout {
 std::string as_table(const Run& run, const TableLayout& layout);
 std::string as_csv(const Run& run, Grouping by);
 std::string as_html(const Run& run);
-std::string as_profile(const Run& run);
 std::string as_folded(const Run& run);
 std::string as_hatchet(const Run& run);
 

@@ -8,8 +8,8 @@ namespace {
 Json frame_of(const Node& node) {
   // Hatchet fails on an empty name.
   Json frame{{"name", node.name.empty() ? "(unnamed)" : node.name},
-             {"type", node.is_kernel ? "kernel" : "region"}};
-  if (node.is_kernel) {
+             {"type", node.is_kernel() ? "kernel" : "region"}};
+  if (node.is_kernel()) {
     frame["kind"] = node.kind;
     frame["backend"] = node.backend;
   }
@@ -20,11 +20,11 @@ Json frame_of(const Node& node) {
 Json metrics_of(const Node& node) {
   profile::Row sum;
   node.tally.store(sum);
-  return {{"time", node.is_kernel ? or_null(sum.seconds) : Json(0.0)},
+  return {{"time", node.is_kernel() ? or_null(sum.seconds) : Json(0.0)},
           {"time (inc)", or_null(sum.seconds)},
           {"time low (inc)", or_null(sum.seconds_low)},
           {"time high (inc)", or_null(sum.seconds_high)},
-          {"launches", node.is_kernel ? sum.launches : 0},
+          {"launches", node.is_kernel() ? sum.launches : 0},
           {"launches (inc)", sum.launches},
           {"untimed launches (inc)", node.tally.untimed_launches()}};
 }

@@ -1,6 +1,7 @@
 // The page gets every figure as finished text, so that it and the table cannot disagree.
 #include <algorithm>
 
+#include "analysis/ranks.hpp"
 #include "cli/io/json.hpp"
 #include "cli/report/figures.hpp"
 #include "cli/report/formats.hpp"
@@ -11,6 +12,8 @@
 namespace kokkos_overlays::cli {
 namespace {
 
+using analysis::Interval;
+using analysis::Spread;
 using support::format_duration;
 
 Json nodes_data(const std::vector<Node>& nodes, const Run& run);
@@ -44,7 +47,7 @@ Json node_data(const Node& node, const std::string& label, const Run& run) {
         {"text", format_duration(bounds->low) + " to " + format_duration(bounds->high)}};
   }
   if (node.spread) data["spread"] = spread_data(*node.spread);
-  if (node.is_kernel) {
+  if (node.is_kernel()) {
     data["kind"] = support::printable(node.kind + ", " + node.backend);
   } else {
     data["children"] = nodes_data(node.children, run);
@@ -63,17 +66,20 @@ Json nodes_data(const std::vector<Node>& nodes, const Run& run) {
 /// A bar for each rank, or for each group of neighbours where they are too many to see.
 Json rank_bars(const Run& run) {
   constexpr std::size_t most_bars = 128;
-  const std::size_t ranks_per_bar = (run.rank_seconds.size() + most_bars - 1) / most_bars;
+  const std::size_t ranks_per_bar = (run.ranks + most_bars - 1) / most_bars;
   Json bars = Json::array();
-  for (auto next = run.rank_seconds.begin(); next != run.rank_seconds.end();) {
+  const std::vector<std::uint64_t> all = analysis::ranks_of(run.merged);
+  const std::vector<double> seconds =
+      run.merged.rank_seconds.value_or(std::vector{run.kernel_total.tree_seconds});
+  for (std::size_t next = 0; next < all.size();) {
     std::vector<std::uint64_t> ranks;
-    Interval range{next->second, next->second};
-    for (; ranks.size() < ranks_per_bar && next != run.rank_seconds.end(); ++next) {
-      ranks.push_back(next->first);
-      range = {std::min(range.low, next->second), std::max(range.high, next->second)};
+    Interval range{seconds[next], seconds[next]};
+    for (; ranks.size() < ranks_per_bar && next < all.size(); ++next) {
+      ranks.push_back(all[next]);
+      range = {std::min(range.low, seconds[next]), std::max(range.high, seconds[next])};
     }
     const std::string from = ranks.size() > 1 ? format_duration(range.low) + " to " : "";
-    bars.push_back({{"ranks", describe_ranks(ranks)},
+    bars.push_back({{"ranks", analysis::describe_ranks(ranks)},
                     {"min", range.low},
                     {"max", range.high},
                     {"text", from + format_duration(range.high)}});

@@ -2,11 +2,15 @@
 
 #include <algorithm>
 
-#include "cli/io/percent.hpp"
+#include "analysis/percent.hpp"
+#include "analysis/ranks.hpp"
+#include "cli/report/figures.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::cli {
 namespace {
+
+using namespace analysis;
 
 using Notes = std::vector<std::string>;
 
@@ -22,7 +26,8 @@ std::vector<std::string> kernels_where(const Run& run, Predicate wanted) {
 template <class Predicate>
 bool any_row(const Run& run, Predicate holds) {
   bool found = false;
-  for_each_row(run, [&](const Node& row, const auto&) { found = found || holds(row.tally); });
+  for_each_kernel_row(run,
+                      [&](const Node& row, const auto&) { found = found || holds(row.tally); });
   return found;
 }
 
@@ -34,35 +39,36 @@ std::string describe_mode(const profile::Profile& header) {
 }
 
 void warn_of_ranks(const Run& run, Notes& notes) {
-  const std::string missing = run.missing_ranks();
+  const std::string missing = analysis::describe_missing_ranks(run.merged);
   if (!missing.empty()) {
     notes.push_back("Missing ranks: " + missing + ". The figures cover only the " +
-                    support::count_of(run.rank_seconds.size(), "rank", "ranks") + " given.");
+                    support::count_of(run.ranks, "rank", "ranks") + " given.");
   }
-  if (!run.header.ranks) {
+  if (!run.merged.ranks) {
     notes.emplace_back("The launcher did not tell the number of ranks: the last may be missing.");
   }
-  if (run.commands_differ) {
+  if (run.merged.commands_differ == true) {
     notes.emplace_back("The ranks ran different commands. Check that these files are of one run.");
   }
-  if (!run.header.complete) {
-    const bool name_them = run.rank_seconds.size() > 1 && !run.unfinished_ranks.empty();
-    notes.push_back("The run is incomplete" +
-                    (name_them ? " on ranks " + describe_ranks(run.unfinished_ranks) : "") +
-                    ": it was killed or is still going. The figures end at its last flush.");
+  if (!run.merged.complete) {
+    const bool name_them = run.ranks > 1 && run.merged.incomplete_ranks;
+    notes.push_back(
+        "The run is incomplete" +
+        (name_them ? " on ranks " + analysis::describe_ranks(*run.merged.incomplete_ranks) : "") +
+        ": it was killed or is still going. The figures end at its last flush.");
   }
 }
 
 void warn_of_method(const Run& run, Notes& notes) {
-  if (!run.header.fenced) {
+  if (!run.merged.fenced) {
     notes.emplace_back(
         "Samples were not fenced: for a device kernel, the time is that of its launch, not of its "
         "work.");
   }
-  if (run.header.filtered) {
+  if (run.merged.filtered) {
     notes.emplace_back("A filter stood before the sampler: only the launches it passed are here.");
   }
-  const double wall = run.header.wall_seconds * static_cast<double>(run.rank_seconds.size());
+  const double wall = run.merged.wall_seconds * static_cast<double>(run.ranks);
   if (run.root.tally.seconds() > wall) {
     notes.emplace_back(
         "Kernel time exceeds wall time. Each sample includes a fence's latency, kernels may "
@@ -80,7 +86,7 @@ void warn_of_coverage(const Run& run, Notes& notes) {
     notes.push_back("Partial, as some launches have no sample to stand for them: " +
                     support::quote_some(partial) + ".");
   }
-  const bool may_miss = run.header.mode == "nth" || run.header.mode == "random";
+  const bool may_miss = run.merged.mode == "nth" || run.merged.mode == "random";
   if (may_miss && !(untimed.empty() && partial.empty())) {
     notes.back() += " Recording with --budget 1% times every kernel.";
   }
@@ -93,12 +99,12 @@ void warn_of_coverage(const Run& run, Notes& notes) {
 }  // namespace
 
 std::string title_of(const Run& run) {
-  return support::printable(support::join(run.header.command, " "));
+  return support::printable(support::join(run.merged.command, " "));
 }
 
 std::vector<std::string> facts_of(const Run& run) {
-  const profile::Profile& header = run.header;
-  Notes facts{support::count_of(run.rank_seconds.size(), "rank", "ranks"),
+  const profile::Profile& header = run.merged;
+  Notes facts{support::count_of(run.ranks, "rank", "ranks"),
               "wall time " + support::format_duration(header.wall_seconds),
               support::count_of(run.root.tally.samples(), "sample", "samples") + " of " +
                   support::count_of(run.root.tally.launches(), "launch", "launches")};
@@ -119,7 +125,7 @@ std::vector<std::string> warnings_of(const Run& run) {
 
 std::vector<std::string> legend_of(const Run& run) {
   Notes legend;
-  if (run.rank_seconds.size() > 1) {
+  if (run.ranks > 1) {
     legend.emplace_back(
         "Times and launches are sums over ranks. Imbalance is the slowest rank's excess over the "
         "mean, sampling error included.");

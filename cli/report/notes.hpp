@@ -4,9 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "cli/run/run.hpp"
+#include "analysis/run.hpp"
 
 namespace kokkos_overlays::cli {
+
+using analysis::Node;
+using analysis::Run;
 
 /// The command that was run, or nothing.
 std::string title_of(const Run& run);

@@ -4,10 +4,11 @@
 #include <stdexcept>
 
 #include "cli/io/console.hpp"
+#include "cli/io/load.hpp"
 #include "cli/io/output.hpp"
 #include "cli/report/formats.hpp"
 #include "cli/report/notes.hpp"
-#include "cli/run/load.hpp"
+#include "profile/writer.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::cli {
@@ -31,6 +32,12 @@ void refuse_idle_options(const ReportOptions& options, const std::string& format
     throw std::runtime_error("--by works with the formats table and csv only, not with " + format +
                              ".");
   }
+}
+
+std::string as_profile(const Run& run) {
+  std::string text;
+  profile::write(run.merged, [&](std::string_view part) { text += part; });
+  return text;
 }
 
 std::string render(const Run& run, const std::string& format, const ReportOptions& options,

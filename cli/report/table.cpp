@@ -27,7 +27,7 @@ class Table {
   const Grid& grid() const { return grid_; }
 
  private:
-  bool has_ranks() const { return run_.rank_seconds.size() > 1; }
+  bool has_ranks() const { return run_.ranks > 1; }
 
   std::vector<Grid::Column> columns() const {
     std::vector<Grid::Column> all{
@@ -38,7 +38,7 @@ class Table {
 
   static void collect_kernels(const std::vector<Node>& nodes, std::vector<const Node*>& kernels) {
     for (const Node& node : nodes) {
-      if (node.is_kernel) kernels.push_back(&node);
+      if (node.is_kernel()) kernels.push_back(&node);
       collect_kernels(node.children, kernels);
     }
   }
@@ -57,7 +57,7 @@ class Table {
   }
 
   bool is_shown(const Node& node) const {
-    if (node.is_kernel) return hidden_.count(&node) == 0;
+    if (node.is_kernel()) return hidden_.count(&node) == 0;
     return std::any_of(node.children.begin(), node.children.end(),
                        [this](const Node& child) { return is_shown(child); });
   }
@@ -66,7 +66,7 @@ class Table {
     const std::vector<std::string> labels = labels_of(nodes);
     for (std::size_t i = 0; i < nodes.size(); ++i) {
       if (!is_shown(nodes[i])) continue;
-      add_line(labels[i] + (nodes[i].is_kernel ? "" : "/"), nodes[i], indent);
+      add_line(labels[i] + (nodes[i].is_kernel() ? "" : "/"), nodes[i], indent);
       add_nodes(nodes[i].children, indent + 2);
     }
   }

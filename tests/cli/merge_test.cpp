@@ -23,6 +23,27 @@ void save_ranks(const Workspace& work, const std::vector<std::uint64_t>& ranks,
   }
 }
 
+/// Rank r spends 2r seconds of host code in assemble. Rank 1 has the highest peak of memory.
+void save_whole_ranks(const Workspace& work) {
+  for (const std::uint64_t rank : {0, 1, 2}) {
+    const auto r = static_cast<double>(rank);
+    Profile part = whole_profile_of(
+        {host_kernel("k", 1 + r, 10, {"assemble"}), host_kernel("k", 4 - 2 * r, 10)}, rank, 3);
+    add_region(part, {"assemble"}, 2 * r);
+    add_fence(part, "end", rank == 1 ? 1 : 0.25);
+    if (rank == 0) add_copy(part, "x", 0.5, 1000, {"assemble"});
+    add_section(part, "coupling", 1, 2);
+    part.sample_waits.push_back({{}, 4, 0.25});
+    const std::uint64_t peak = rank == 1 ? 900 : 100;
+    part.memory.push_back({"Host", peak, {}, {{"of " + std::to_string(rank), peak}}, {}});
+    part.allocations.push_back({"Host", "x", 2, 50, false});
+    part.metadata = {{"Version", "4.7"}, {"Device", std::to_string(rank)}};
+    part.complete = rank != 2;
+    if (rank == 2) part.open.push_back({0, "region", "assemble", "", {}, 4, {}});
+    work.save("run/p." + std::to_string(rank) + ".json", balanced(part, 0.5));
+  }
+}
+
 Profile merged(const Workspace& work, const Words& names) {
   work.output(Words{"report", "-o", "merged.json"} + names);
   return work.load("merged.json");
@@ -63,7 +84,7 @@ TEST_CASE("a kernel's imbalance is that of its sum on each rank, not of its rows
   work.save("run/1.json", profile_of({row("k", 1, 10, {"a"}), row("k", 3, 10, {"b"})}, 1, 2));
   CHECK_THAT(line_starting(work.output({"report", "run"}), "k"), Has("200 ms +0.0%"));
   merged(work, {"run"});
-  CHECK_THAT(line_starting(work.output({"report", "merged.json"}), "k"), Has("200 ms - -"));
+  CHECK(work.output({"report", "merged.json"}) == work.output({"report", "run"}));
 }
 
 TEST_CASE("a row that is null on some rank is partial, and one null on all stays null") {
@@ -141,6 +162,88 @@ TEST_CASE("a merged profile merges with the remaining ranks") {
   merged(work, {"run/p.0.json", "run/p.2.json"});
   CHECK(work.output({"report", "merged.json", "run/p.1.json", "--format", "csv"}) ==
         work.output({"report", "run", "--format", "csv"}));
+}
+
+TEST_CASE("every table of the whole run is merged") {
+  const Workspace work;
+  save_whole_ranks(work);
+  const Profile sum = merged(work, {"run"});
+  const auto& region = sum.regions.at(0);
+  CHECK(region.calls == 3);
+  CHECK(region.seconds == 12.5);
+  CHECK(region.host_seconds == 6.0);
+  CHECK(region.rank_min_seconds == 1.5);
+  CHECK(region.rank_max_seconds == 7.0);
+  CHECK(region.slowest_rank == 2U);
+  CHECK(sum.fences.at(0).slowest_rank == 1U);
+  CHECK(sum.copies.at(0).bytes == 1000);
+  CHECK(sum.copies.at(0).rank_min_seconds == 0.0);
+  CHECK(sum.sections.at(0).calls == 6);
+  CHECK(sum.sample_waits.at(0).seconds == 0.75);
+  CHECK(sum.allocations.at(0).bytes == 150);
+  CHECK(sum.memory.at(0).peak_bytes == 900);
+  CHECK(sum.memory.at(0).peak_rank == 1U);
+  CHECK(sum.memory.at(0).at_peak.at(0).label == "of 1");
+  CHECK(sum.open.at(0).rank == 2U);
+  CHECK(sum.metadata == decltype(sum.metadata){{"Version", "4.7"}});
+  CHECK(sum.host_seconds == 1.5);
+}
+
+TEST_CASE("a merged breakdown sums to the wall time, and the summed one to that of all ranks") {
+  const Workspace work;
+  save_whole_ranks(work);
+  const Profile sum = merged(work, {"run"});
+  const auto total = [](const auto& b) { return b.kernels + b.fences + b.copies + b.host; };
+  CHECK(sum.wall_seconds == 8);
+  CHECK(total(sum.breakdown.value()) == 8);
+  CHECK(sum.summed_wall_seconds == 22.25);
+  CHECK(total(sum.summed_breakdown.value()) == 22.25);
+}
+
+TEST_CASE("a merged profile of the whole run reports like its parts, however they were grouped") {
+  const Workspace work;
+  save_whole_ranks(work);
+  merged(work, {"run"});
+  work.output({"report", "run/p.2.json", "run/p.0.json", "-o", "two.json"});
+  for (const Words& form : {Words{"--by", "region"}, Words{"--by", "kernel"},
+                            Words{"--format", "json"}, Words{"--format", "html"}}) {
+    const std::string expected = work.output(Words{"report", "run"} + form);
+    CHECK(work.output(Words{"report", "merged.json"} + form) == expected);
+    CHECK(work.output(Words{"report", "run/p.1.json", "two.json"} + form) == expected);
+  }
+}
+
+TEST_CASE("names that one rank folded are folded on all ranks, in any order and from a pipe") {
+  Profile few =
+      whole_profile_of({host_kernel("step 1", 2, 1, {"level 1"}),
+                        host_kernel("step 22", 2, 1, {"level 2"}), host_kernel("level 3", 1)},
+                       0, 2);
+  add_region(few, {"level 1"}, 1);
+  add_region(few, {"level 2"}, 1);
+  Profile many = whole_profile_of({host_kernel("step #", 3, 500, {"level #"})}, 1, 2);
+  add_region(many, {"level #"}, 1);
+  many.kernels[0].folded = many.regions[0].folded = true;
+  const Workspace work;
+  work.save("few.json", balanced(few));
+  work.save("many.json", balanced(many));
+
+  const Profile sum = merged(work, {"few.json", "many.json"});
+  CHECK(sum.kernels.size() == 2);
+  CHECK(row_named(sum, "step #").launches == 502);
+  CHECK(row_named(sum, "step #").rank_max_seconds == 4.0);
+  CHECK_FALSE(row_named(sum, "level 3").folded);
+  REQUIRE(sum.regions.size() == 1);
+  CHECK(sum.regions[0].slowest_rank == 0U);
+  CHECK(json_of(merged(work, {"many.json", "few.json"})) == json_of(sum));
+  const char* piped = R"(cat few.json | "$0" report /dev/stdin many.json --format json)";
+  CHECK(work.run({"sh", "-c", piped, overlay_command()}).out == json_of(sum));
+}
+
+TEST_CASE("ranks of which only some cover the whole run are refused") {
+  const Workspace work;
+  save_whole_ranks(work);
+  work.save("run/p.1.json", profile_of({row("k", 1)}, 1, 3));
+  CHECK_THAT(work.refusal({"report", "run"}), Has("'run/p.1.json': it covers only kernels"));
 }
 
 TEST_CASE("the name given to record stands for the files that its ranks wrote") {

@@ -62,6 +62,93 @@ const Row& row_named(const Profile& profile, const std::string& name) {
   return *found;
 }
 
+namespace {
+
+void set_exact(kokkos_overlays::profile::Span& span, double seconds, std::uint64_t calls) {
+  span.calls = span.samples = calls;
+  span.seconds = span.seconds_low = span.seconds_high = seconds;
+}
+
+}  // namespace
+
+Profile whole_profile_of(const std::vector<Row>& rows, std::uint64_t rank, std::uint64_t ranks) {
+  Profile profile = profile_of(rows, rank, ranks);
+  profile.breakdown.emplace();
+  profile.watched = true;
+  return profile;
+}
+
+Row host_kernel(const std::string& name, double seconds, std::uint64_t launches,
+                const Words& regions) {
+  Row made = row(name, seconds, launches, regions);
+  made.backend = "OpenMP";
+  made.samples = launches;
+  made.seconds_low = made.seconds_high = made.self_seconds = seconds;
+  return made;
+}
+
+Row device_kernel(const std::string& name, std::optional<double> seconds, double launch_seconds,
+                  const Words& regions) {
+  Row made = row(name, seconds, 1000, regions);
+  made.self_seconds = launch_seconds;
+  return made;
+}
+
+void add_region(Profile& profile, const Words& path, double host_seconds, std::uint64_t calls) {
+  auto& region = profile.regions.emplace_back();
+  region.path = path;
+  region.host_seconds = host_seconds;
+  set_exact(region, host_seconds, calls);
+}
+
+void add_fence(Profile& profile, const std::string& name, double seconds, const Words& regions,
+               std::uint64_t calls) {
+  auto& fence = profile.fences.emplace_back();
+  fence.name = name;
+  fence.backend = "Cuda";
+  fence.regions = regions;
+  set_exact(fence, seconds, calls);
+}
+
+void add_copy(Profile& profile, const std::string& label, double seconds, std::uint64_t bytes,
+              const Words& regions) {
+  auto& copy = profile.copies.emplace_back();
+  copy.from = "Host";
+  copy.to = "Cuda";
+  copy.label = label;
+  copy.regions = regions;
+  copy.bytes = bytes;
+  copy.self_seconds = seconds;
+  set_exact(copy, seconds, 10);
+}
+
+void add_section(Profile& profile, const std::string& name, double seconds, std::uint64_t calls) {
+  profile.sections.emplace_back().name = name;
+  set_exact(profile.sections.back(), seconds, calls);
+}
+
+Profile balanced(Profile profile, double host_seconds) {
+  auto& parts = profile.breakdown.emplace();
+  profile.host_seconds = profile.wall_seconds = parts.host = host_seconds;
+  for (auto& region : profile.regions) set_exact(region, 0, region.calls);
+  const auto spend = [&](double& part, const Words& path, double seconds) {
+    part += seconds;
+    profile.wall_seconds += seconds;
+    for (auto& region : profile.regions) {
+      if (region.path.size() <= path.size() &&
+          std::equal(region.path.begin(), region.path.end(), path.begin())) {
+        set_exact(region, *region.seconds + seconds, region.calls);
+      }
+    }
+  };
+  for (const auto& r : profile.regions) spend(parts.host, r.path, r.host_seconds.value());
+  for (const auto& r : profile.kernels) spend(parts.kernels, r.regions, r.self_seconds.value());
+  for (const auto& r : profile.fences) spend(parts.fences, r.regions, r.seconds.value());
+  for (const auto& r : profile.copies) spend(parts.copies, r.regions, r.self_seconds.value());
+  for (const auto& r : profile.sample_waits) spend(parts.fences, r.regions, r.seconds);
+  return profile;
+}
+
 Words operator+(Words first, const Words& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;

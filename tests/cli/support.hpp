@@ -26,6 +26,24 @@ Profile profile_of(const std::vector<Row>& rows, std::uint64_t rank = 0, std::ui
 std::string json_of(const Profile& profile);
 const Row& row_named(const Profile& profile, const std::string& name);
 
+/// A profile of the whole run with these rows, to which a test adds others before `balanced`.
+Profile whole_profile_of(const std::vector<Row>& rows, std::uint64_t rank = 0,
+                         std::uint64_t ranks = 1);
+/// A kernel on the host, of which every launch was timed.
+Row host_kernel(const std::string& name, double seconds, std::uint64_t launches = 1000,
+                const Words& regions = {});
+/// A kernel on a device, whose launch calls took `launch_seconds`.
+Row device_kernel(const std::string& name, std::optional<double> seconds, double launch_seconds,
+                  const Words& regions = {});
+void add_region(Profile& profile, const Words& path, double host_seconds, std::uint64_t calls = 1);
+void add_fence(Profile& profile, const std::string& name, double seconds, const Words& regions = {},
+               std::uint64_t calls = 20);
+void add_copy(Profile& profile, const std::string& label, double seconds, std::uint64_t bytes,
+              const Words& regions = {});
+void add_section(Profile& profile, const std::string& name, double seconds, std::uint64_t calls);
+/// Sets the times of the regions, the breakdown and the wall time to the sums of their parts.
+Profile balanced(Profile profile, double host_seconds = 0);
+
 Words operator+(Words first, const Words& second);
 Words lines_of(const std::string& text);
 /// The first line that starts with these words, with one space between its words.

@@ -1,14 +1,14 @@
-#include "cli/diff/comparison.hpp"
+#include "analysis/diff/comparison.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <set>
 #include <utility>
 
-#include "cli/diff/statistics.hpp"
+#include "analysis/diff/statistics.hpp"
 #include "support/text.hpp"
 
-namespace kokkos_overlays::cli {
+namespace kokkos_overlays::analysis {
 namespace {
 
 constexpr std::size_t runs_for_noise = 3;
@@ -143,9 +143,9 @@ struct Method {
 /// Outside mode `budget`, runs of one program and seed pick the same launches, so their spread
 /// hides the sampling error. That error cancels only while both sides pick alike.
 bool sides_pick_differently(const Sides& sides) {
-  const profile::Profile& before = sides.before.front().header;
-  const profile::Profile& after = sides.after.front().header;
-  const auto picks_are_fixed = [](const profile::Profile& header) {
+  const profile::Header& before = sides.before.front().header;
+  const profile::Header& after = sides.after.front().header;
+  const auto picks_are_fixed = [](const profile::Header& header) {
     return header.rate > 1U || header.chance.value_or(1) < 1;
   };
   return (picks_are_fixed(before) || picks_are_fixed(after)) &&
@@ -161,7 +161,7 @@ std::optional<Interval> ratio_bounds(const Subject& subject, const Method& metho
   return method.use_sampling ? hull(spread, *sampling) : spread;
 }
 
-Change judge(const Subject& subject, const Method& method) {
+Change compare_subject(const Subject& subject, const Method& method) {
   Change result = subject.result;
   if (result.before.seconds > 0.0 && result.after.seconds > 0.0) {
     result.change = *result.after.seconds / *result.before.seconds - 1;
@@ -176,8 +176,8 @@ Change judge(const Subject& subject, const Method& method) {
   return result;
 }
 
-Change judge_kernel(const Subject& kernel, const Method& method) {
-  Change result = judge(kernel, method);
+Change compare_kernel(const Subject& kernel, const Method& method) {
+  Change result = compare_subject(kernel, method);
   if (result.before.launches == 0) result.verdict = Verdict::is_new;
   if (result.after.launches == 0) result.verdict = Verdict::missing;
   return result;
@@ -233,8 +233,9 @@ Comparison compare(const Sides& sides) {
   const Method method{comparison.noise_known, sides_pick_differently(sides),
                       false_alarm_chance / gates};
 
-  comparison.total = judge(total, method);
-  for (const Subject& kernel : kernels) comparison.kernels.push_back(judge_kernel(kernel, method));
+  comparison.total = compare_subject(total, method);
+  for (const Subject& kernel : kernels)
+    comparison.kernels.push_back(compare_kernel(kernel, method));
   std::stable_sort(comparison.kernels.begin(), comparison.kernels.end(),
                    [](const Change& a, const Change& b) {
                      return std::max(a.before.seconds, a.after.seconds) >
@@ -244,4 +245,4 @@ Comparison compare(const Sides& sides) {
   return comparison;
 }
 
-}  // namespace kokkos_overlays::cli
+}  // namespace kokkos_overlays::analysis

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "cli/diff/comparison.hpp"
+#include "analysis/diff/comparison.hpp"
 
-namespace kokkos_overlays::cli {
+namespace kokkos_overlays::analysis {
 
 struct Gate {
   std::optional<double> fail_above;  ///< A fraction.
@@ -23,4 +23,4 @@ struct Decision {
 
 Decision decide(const Comparison& comparison, const Gate& gate);
 
-}  // namespace kokkos_overlays::cli
+}  // namespace kokkos_overlays::analysis

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/run/run.hpp"
+#include "analysis/run.hpp"
 
 namespace kokkos_overlays::cli {
 
@@ -13,6 +13,6 @@ namespace kokkos_overlays::cli {
 std::vector<std::string> profile_files(const std::string& name);
 
 /// Reads and merges the files. Throws with the file's name and the cause.
-Run load_run(const std::vector<std::string>& files);
+analysis::Run load_run(const std::vector<std::string>& files);
 
 }  // namespace kokkos_overlays::cli

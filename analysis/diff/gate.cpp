@@ -1,9 +1,9 @@
-#include "cli/diff/gate.hpp"
+#include "analysis/diff/gate.hpp"
 
-#include "cli/io/percent.hpp"
+#include "analysis/percent.hpp"
 #include "support/text.hpp"
 
-namespace kokkos_overlays::cli {
+namespace kokkos_overlays::analysis {
 namespace {
 
 bool is_too_slow(const Change& change, const Gate& gate) {
@@ -55,4 +55,4 @@ Decision decide(const Comparison& comparison, const Gate& gate) {
   return decision;
 }
 
-}  // namespace kokkos_overlays::cli
+}  // namespace kokkos_overlays::analysis

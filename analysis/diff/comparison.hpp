@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "cli/diff/side.hpp"
+#include "analysis/diff/side.hpp"
 #include "profile/tally.hpp"
 
-namespace kokkos_overlays::cli {
+namespace kokkos_overlays::analysis {
 
 enum class Verdict { slower, faster, within_error, cannot_tell, is_new, missing };
 
@@ -41,4 +41,4 @@ struct Comparison {
 
 Comparison compare(const Sides& sides);
 
-}  // namespace kokkos_overlays::cli
+}  // namespace kokkos_overlays::analysis

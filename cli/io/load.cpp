@@ -1,12 +1,13 @@
-#include "cli/run/load.hpp"
+#include "cli/io/load.hpp"
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <stdexcept>
 #include <utility>
 
+#include "analysis/merge.hpp"
 #include "cli/io/console.hpp"
-#include "cli/run/merger.hpp"
 #include "profile/reader.hpp"
 #include "support/text.hpp"
 
@@ -90,18 +91,19 @@ std::vector<std::string> profile_files(const std::string& name) {
   return {name};
 }
 
-Run load_run(const std::vector<std::string>& files) {
-  Merger merger;
+analysis::Run load_run(const std::vector<std::string>& files) {
+  std::vector<std::string> names(files.size());
+  std::transform(files.begin(), files.end(), names.begin(), quote_path);
   Progress progress(files.size());
-  for (const std::string& file : files) {
-    try {
-      merger.add(profile::read(file), file);
-    } catch (const std::runtime_error& error) {
-      throw std::runtime_error("cannot use " + quote_path(file) + ": " + error.what() + ".");
-    }
-    progress.advance();
-  }
-  return std::move(merger).finish();
+  // The merge may ask for a profile twice, but a pipe can be read only once.
+  std::map<std::size_t, profile::Profile> piped;
+  return analysis::Run(analysis::merge(names, [&](std::size_t index) {
+    progress.show(index + 1);
+    std::error_code reading_will_tell;
+    if (fs::is_regular_file(files[index], reading_will_tell)) return profile::read(files[index]);
+    if (piped.count(index) == 0) piped[index] = profile::read(files[index]);
+    return piped[index];
+  }));
 }
 
 }  // namespace kokkos_overlays::cli

@@ -5,14 +5,13 @@
 
 #include "profile/tally.hpp"
 
-namespace kokkos_overlays::cli {
+namespace kokkos_overlays::analysis {
 
 using profile::Interval;
-using profile::Tally;
 
 double mean_of(const std::vector<double>& values);
 
-/// The t that Student's distribution exceeds with a chance of `tail`, for a tail up to 0.1.
+/// The t that Student's distribution exceeds with a probability of `tail`.
 double student_quantile(double tail, double degrees_of_freedom);
 
 /// Student's interval for mean(after) / mean(before), on a logarithmic scale, as noise in timings
@@ -21,4 +20,4 @@ double student_quantile(double tail, double degrees_of_freedom);
 Interval ratio_interval(const std::vector<double>& before, const std::vector<double>& after,
                         double tail);
 
-}  // namespace kokkos_overlays::cli
+}  // namespace kokkos_overlays::analysis

@@ -6,7 +6,7 @@
 
 #include "support/text.hpp"
 
-namespace kokkos_overlays::cli {
+namespace kokkos_overlays::analysis {
 
 /// 0.123 as `12.3%`.
 inline std::string percent(double fraction) {
@@ -20,4 +20,4 @@ inline std::string signed_percent(double fraction) {
   return (fraction <= -0.0005 ? "-" : "+") + support::format_fixed(size, size < 9.95 ? 1 : 0) + "%";
 }
 
-}  // namespace kokkos_overlays::cli
+}  // namespace kokkos_overlays::analysis

@@ -1,0 +1,49 @@
+#include "analysis/diff/side.hpp"
+
+#include <stdexcept>
+
+#include "analysis/ranks.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_overlays::analysis {
+namespace {
+
+[[noreturn]] void refuse(const std::string& name, const std::string& cause) {
+  throw std::runtime_error("cannot compare " + name + ": " + cause + ".");
+}
+
+void check_alike(const ComparedRun& run, const ComparedRun& first) {
+  const auto check = [&](const auto& describe) {
+    if (describe(run) == describe(first)) return;
+    refuse(run.name, "it " + describe(run) + ", but " + first.name + " " + describe(first));
+  };
+  check([](const ComparedRun& r) { return "has " + support::count_of(r.ranks, "rank", "ranks"); });
+  check([](const ComparedRun& r) {
+    return std::string(r.header.fenced ? "was fenced" : "was not fenced");
+  });
+  check([](const ComparedRun& r) {
+    return std::string(r.header.filtered ? "was filtered" : "was not filtered");
+  });
+}
+
+}  // namespace
+
+ComparedRun to_compare(const std::string& name, const Run& run) {
+  if (!run.merged.complete) refuse(name, "the run is incomplete: it was killed or is still going");
+  const std::string missing = describe_missing_ranks(run.merged);
+  if (!missing.empty()) {
+    refuse(name, "ranks are missing: " + missing +
+                     ". Give a run of several ranks as one folder, or as one merged profile");
+  }
+  ComparedRun compared{name, run.merged, run.ranks, {}};
+  for (const Node& kernel : run.kernels) compared.kernels[kernel.name] += kernel.all_kernels();
+  return compared;
+}
+
+void check_comparable(const Sides& sides) {
+  for (const Side* side : {&sides.before, &sides.after}) {
+    for (const ComparedRun& run : *side) check_alike(run, sides.before.front());
+  }
+}
+
+}  // namespace kokkos_overlays::analysis

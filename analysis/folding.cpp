@@ -1,0 +1,60 @@
+#include "analysis/folding.hpp"
+
+#include "support/names.hpp"
+
+namespace kokkos_overlays::analysis {
+namespace {
+
+/// Calls `visit(kind, name, folded)` for each name that a sampler may fold. `folded` points to the
+/// flag of the row that the name names, and is null for any other mention.
+template <class ProfileType, class Visit>
+void for_each_name(ProfileType& profile, Visit visit) {
+  constexpr bool* mention = nullptr;
+  const auto visit_path = [&](auto& path) {
+    for (auto& name : path) visit(NameKind::region, name, mention);
+  };
+  const auto visit_rows = [&](auto& rows, NameKind kind, auto name) {
+    for (auto& row : rows) {
+      visit(kind, row.*name, &row.folded);
+      visit_path(row.regions);
+    }
+  };
+  visit_rows(profile.kernels, NameKind::kernel, &profile::Row::name);
+  visit_rows(profile.fences, NameKind::fence, &profile::Fence::name);
+  visit_rows(profile.copies, NameKind::label, &profile::Copy::label);
+  for (auto& row : profile.regions) {
+    for (auto& name : row.path) {
+      visit(NameKind::region, name, &name == &row.path.back() ? &row.folded : mention);
+    }
+  }
+  for (auto& row : profile.allocations) visit(NameKind::label, row.label, &row.folded);
+  for (auto& row : profile.sample_waits) visit_path(row.regions);
+  for (auto& row : profile.kernel_spreads) visit(NameKind::kernel, row.name, mention);
+  for (auto& row : profile.path_spreads) visit_path(row.path);
+}
+
+}  // namespace
+
+void FoldedNames::collect(const profile::Profile& profile) {
+  for_each_name(profile, [&](NameKind kind, const std::string& name, const bool* folded) {
+    // A profile without a breakdown has no flags, so its patterns are known only by their form.
+    const bool flagged = !profile.breakdown || (folded != nullptr && *folded);
+    if (flagged && name.find('#') != std::string::npos &&
+        name.find_first_of("0123456789") == std::string::npos) {
+      patterns_.emplace(kind, name);
+    }
+  });
+}
+
+void FoldedNames::rename(profile::Profile& profile) const {
+  if (patterns_.empty()) return;
+  std::pair<NameKind, std::string> family;
+  for_each_name(profile, [&](NameKind kind, std::string& name, bool* folded) {
+    family.first = kind;
+    if (!support::fold_digits(name, family.second) || patterns_.count(family) == 0) return;
+    name = family.second;
+    if (folded != nullptr) *folded = true;
+  });
+}
+
+}  // namespace kokkos_overlays::analysis

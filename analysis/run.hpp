@@ -1,0 +1,93 @@
+// One run of a program, arranged for reading: a merged profile, its tree of regions, and its sums.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "profile/profile.hpp"
+#include "profile/tally.hpp"
+#include "profile/timelines.hpp"
+
+namespace kokkos_overlays::analysis {
+
+using profile::Interval;
+using profile::Tally;
+
+/// How a node's time is spread over the ranks. A rank that never ran it has spent 0 s.
+struct Spread {
+  double min = 0;
+  double mean = 0;
+  double max = 0;
+  std::uint64_t slowest_rank = 0;
+
+  /// The fraction by which the slowest rank exceeds the mean.
+  double imbalance() const { return max > mean && mean > 0 ? max / mean - 1 : 0; }
+};
+
+/// A row of the profile, a sum of rows, or a remainder.
+struct Node {
+  enum class Type {
+    region,
+    kernel,
+    fence,
+    copy,
+    section,
+    sample_wait,
+    host_code,
+    unlisted,  ///< Time in a region whose rows did not fit under MAX_ROWS.
+  };
+
+  Type type = Type::region;
+  std::string name;     ///< For a copy, this is the label.
+  std::string kind;     ///< For a copy, this is its direction, such as `Host to Cuda`.
+  std::string backend;  ///< Only kernels and fences have one.
+  /// The count and time of the node's row. In a profile that covers only kernels, a region has no
+  /// row, and this is the sum of the kernels within it.
+  Tally tally;
+  /// The node's part of its parent. The children of a region add up to the region. This is time on
+  /// the host, or kernel time in a profile that covers only kernels.
+  double tree_seconds = 0;
+  Tally host_kernels;    ///< The kernels on host back ends in this node and below it.
+  Tally device_kernels;  ///< The same for device back ends.
+  std::uint64_t bytes = 0;
+  bool holds_kernels = false;
+  bool folded = false;
+  std::optional<Spread> spread;  ///< It is empty with one rank, or if some rank's time is unknown.
+  std::vector<Node> children;    ///< The longest come first.
+
+  bool is_kernel() const { return type == Type::kernel; }
+  bool is_region() const { return type == Type::region; }
+  /// The kernels on all back ends. Kernels that ran within others count once.
+  Tally all_kernels() const;
+  /// For a region, its `host_seconds`.
+  double host_code_seconds() const;
+};
+
+struct Run {
+  /// Takes the result of `merge` or `fold`.
+  explicit Run(profile::Profile profile);
+
+  profile::Profile merged;     ///< All tables, summed over the ranks.
+  std::size_t ranks = 1;       ///< The number of ranks that were merged.
+  double wall_seconds = 0;     ///< The sum over those ranks.
+  Node root;                   ///< The tree of regions. Its leaves are rows and remainders.
+  std::vector<Node> kernels;   ///< Each is summed over its regions. The longest come first.
+  std::vector<Node> sections;  ///< The longest come first.
+  Node kernel_total;           ///< The sum of `kernels`.
+  profile::DeviceTimeline device;
+
+  /// It is false if the profile covers only kernels, as those of release 0.1 do.
+  bool is_whole() const { return merged.breakdown.has_value(); }
+  /// A time as a fraction of the wall time, or of the kernel time if the run is not whole.
+  std::optional<double> share(const std::optional<double>& seconds) const;
+};
+
+using NodeVisitor = std::function<void(const Node& node, const profile::Path& regions)>;
+/// Visits each node below the root, a region before its children, with the regions around it.
+void for_each_node(const Run& run, const NodeVisitor& visit);
+
+}  // namespace kokkos_overlays::analysis
