@@ -1,6 +1,7 @@
 #include "analysis/run.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -20,13 +21,6 @@ bool comes_first(const Node& a, const Node& b) {
   return std::tie(a.name, a.kind, a.backend) < std::tie(b.name, b.kind, b.backend);
 }
 
-std::optional<Spread> spread_of(const profile::RankSpread& stored, const Tally& tally,
-                                const Run& run) {
-  const auto& [min, max, slowest_rank] = stored;
-  if (!min || !max || !slowest_rank || !tally.seconds()) return std::nullopt;
-  return Spread{*min, *tally.seconds() / static_cast<double>(run.ranks), *max, *slowest_rank};
-}
-
 /// No thread can have spent more than the wall time, whatever a wide interval says.
 void limit_to_wall_time(Tally& tally, const Run& run) {
   if (!run.is_whole()) return;
@@ -40,7 +34,7 @@ Node node_of(Type type, const std::string& name, const RowType& row, const Run& 
   node.name = name;
   node.tally = Tally(row);
   node.tree_seconds = row.seconds.value_or(0);
-  node.spread = spread_of(row, node.tally, run);
+  node.spread = run.spread_of(row, node.tally);
   if (type != Type::kernel) limit_to_wall_time(node.tally, run);
   return node;
 }
@@ -51,6 +45,7 @@ Node kernel_node(const profile::Row& row, const Tally& tally, const Run& run) {
   node.backend = row.backend;
   node.holds_kernels = row.holds_kernels;
   node.folded = row.folded;
+  node.self_seconds = profile::self_seconds_of(row);
   node.tally = tally;
   const bool on_device = profile::is_device(row.backend);
   if (!on_device) limit_to_wall_time(node.tally, run);
@@ -77,7 +72,8 @@ class TreeBuilder {
     const profile::Profile& merged = run.merged;
     for (const profile::Row& row : merged.kernels) {
       Node& node = add(row.regions, kernel_node(row, Tally(row), run));
-      if (run.is_whole()) node.tree_seconds = profile::self_seconds_of(row);
+      node.tree_seconds =
+          run.is_whole() ? node.self_seconds : node.all_kernels().seconds().value_or(0);
     }
     if (run.is_whole()) {
       add_host_rows(merged);
@@ -189,7 +185,7 @@ class TreeBuilder {
       node.tally = node.all_kernels();
     }
     node.tree_seconds = sum_of_children(node);
-    node.spread = spread_of(region.spread, node.tally, run_);
+    node.spread = run_.spread_of(region.spread, node.tally);
     std::stable_sort(node.children.begin(), node.children.end(), comes_first);
     return node;
   }
@@ -210,7 +206,7 @@ std::vector<Node> kernels_of(const Run& run) {
   std::vector<Node> kernels;
   for (const auto& [key, sum] : sums) {
     kernels.push_back(kernel_node(sum.row(), sum.tally(), run));
-    kernels.back().spread = spread_of(spreads[key], sum.tally(), run);
+    kernels.back().spread = run.spread_of(spreads[key], sum.tally());
   }
   std::sort(kernels.begin(), kernels.end(), comes_first);
   return kernels;
@@ -229,7 +225,7 @@ Node kernel_total_of(const Run& run) {
   const std::uint64_t slowest = (*run.merged.merged_ranks)[max - seconds.begin()];
   // A rank that timed none of its launches is stored as 0 s.
   if (min > 0 || !total.tally.partial()) {
-    total.spread = spread_of({min, *max, slowest}, total.tally, run);
+    total.spread = run.spread_of({min, *max, slowest}, total.tally);
   }
   return total;
 }
@@ -245,6 +241,12 @@ void visit_children(const Node& region, profile::Path& path, const NodeVisitor& 
 }
 
 }  // namespace
+
+const char* Node::type_name() const {
+  constexpr std::array names{"region",  "kernel",      "fence",     "copy",
+                             "section", "sample_wait", "host_code", "unlisted"};
+  return names.at(static_cast<std::size_t>(type));
+}
 
 Tally Node::all_kernels() const {
   Tally all = host_kernels;
@@ -276,6 +278,12 @@ Run::Run(profile::Profile profile)
 std::optional<double> Run::share(const std::optional<double>& seconds) const {
   const double whole = is_whole() ? wall_seconds : kernel_total.tree_seconds;
   return seconds && whole > 0 ? std::optional(*seconds / whole) : std::nullopt;
+}
+
+std::optional<Spread> Run::spread_of(const profile::RankSpread& stored, const Tally& tally) const {
+  const auto& [min, max, slowest_rank] = stored;
+  if (!min || !max || !slowest_rank || !tally.seconds()) return std::nullopt;
+  return Spread{*min, *tally.seconds() / static_cast<double>(ranks), *max, *slowest_rank};
 }
 
 void for_each_node(const Run& run, const NodeVisitor& visit) {

@@ -51,8 +51,9 @@ struct Node {
   /// The node's part of its parent. The children of a region add up to the region. This is time on
   /// the host, or kernel time in a profile that covers only kernels.
   double tree_seconds = 0;
-  Tally host_kernels;    ///< The kernels on host back ends in this node and below it.
-  Tally device_kernels;  ///< The same for device back ends.
+  double self_seconds = 0;  ///< For a kernel, the time in which it was the host's innermost span.
+  Tally host_kernels;       ///< The kernels on host back ends in this node and below it.
+  Tally device_kernels;     ///< The same for device back ends.
   std::uint64_t bytes = 0;
   bool holds_kernels = false;
   bool folded = false;
@@ -61,6 +62,7 @@ struct Node {
 
   bool is_kernel() const { return type == Type::kernel; }
   bool is_region() const { return type == Type::region; }
+  const char* type_name() const;
   /// The kernels on all back ends. Kernels that ran within others count once.
   Tally all_kernels() const;
   /// For a region, its `host_seconds`.
@@ -84,6 +86,8 @@ struct Run {
   bool is_whole() const { return merged.breakdown.has_value(); }
   /// A time as a fraction of the wall time, or of the kernel time if the run is not whole.
   std::optional<double> share(const std::optional<double>& seconds) const;
+  /// The spread that a merged row stores, with the mean that follows from the row's tally.
+  std::optional<Spread> spread_of(const profile::RankSpread& stored, const Tally& tally) const;
 };
 
 using NodeVisitor = std::function<void(const Node& node, const profile::Path& regions)>;

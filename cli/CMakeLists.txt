@@ -29,6 +29,7 @@ add_executable(kokkos-overlay
   report/folded.cpp
   report/hatchet.cpp
   report/html.cpp
+  report/listings.cpp
   report/notes.cpp
   report/report.cpp
   report/table.cpp)

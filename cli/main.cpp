@@ -65,14 +65,17 @@ CLI::App* add_report(CLI::App& app, ReportOptions& options) {
               "Default: the extension of the output, or table");
   command.add_option("-o,--output", options.output, "Write here, not to stdout")->type_name("FILE");
   add_keyword(command, "--by", options.by, {"kernel", "region"},
-              "Sum each kernel over its regions, or keep the tree of regions");
+              "Sum each kernel over its regions, or show the tree of regions");
+  add_keyword(command, "--table", options.table, report_tables(),
+              "For CSV: " + support::join(report_tables(), ", "));
+  command.get_option("--table")->type_name("NAME");
   const auto take_top = [&options](const std::string& text) {
     options.top = support::parse_whole(text);
     if (!options.top) refuse_value("--top", text, "Accepted: a whole number, 0 for all.");
   };
   command
       .add_option_function<std::string>("--top", take_top,
-                                        "Show the N longest kernels, 0 for all (terminal: 40)")
+                                        "Show the N longest rows of each table, 0 for all")
       ->type_name("N");
   return &command;
 }

@@ -48,7 +48,9 @@ std::vector<std::size_t> Grid::column_widths(std::size_t room) const {
       widths[i] = std::max(widths[i], gap + line.cells[i].size());
     }
   }
-  for (int order = 1; order <= static_cast<int>(columns_.size()) && sum(widths) > room; ++order) {
+  int last_order = 0;
+  for (const Column& column : columns_) last_order = std::max(last_order, column.drop_order);
+  for (int order = 1; order <= last_order && sum(widths) > room; ++order) {
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       if (columns_[i].drop_order == order) widths[i] = 0;
     }
@@ -61,7 +63,7 @@ std::string Grid::render(std::size_t width) const {
   for (const Line& line : lines_) {
     longest = std::max(longest, line.indent + cells(fit(line.name, width)));
   }
-  constexpr std::size_t readable = 18;
+  const std::size_t readable = std::max<std::size_t>(18, width / 3);
   constexpr std::size_t least = 4;
   const std::vector<std::size_t> widths = column_widths(width - std::min(longest, readable));
   const std::size_t name_width =

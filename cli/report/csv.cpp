@@ -1,71 +1,161 @@
+// CSV of any table. The columns are those of the schema, and a few that are derived from them.
 #include <fmt/format.h>
 
-#include "cli/report/figures.hpp"
+#include <algorithm>
+#include <array>
+#include <string_view>
+#include <utility>
+
+#include "analysis/ranks.hpp"
 #include "cli/report/formats.hpp"
+#include "profile/json_text.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::cli {
 namespace {
 
-constexpr const char* titles =
-    "name,kind,backend,regions,launches,samples,seconds,seconds_low,seconds_high,share,"
-    "seconds_per_launch,partial,latency_bound,rank_min_seconds,rank_max_seconds,slowest_rank,"
-    "imbalance\n";
+/// Scripts rely on the order of these columns, so other columns of the kernels come after them.
+constexpr std::array<std::string_view, 17> first_kernel_columns{"name",
+                                                                "kind",
+                                                                "backend",
+                                                                "regions",
+                                                                "launches",
+                                                                "samples",
+                                                                "seconds",
+                                                                "seconds_low",
+                                                                "seconds_high",
+                                                                "share",
+                                                                "seconds_per_launch",
+                                                                "partial",
+                                                                "latency_bound",
+                                                                "rank_min_seconds",
+                                                                "rank_max_seconds",
+                                                                "slowest_rank",
+                                                                "imbalance"};
 
 /// A spreadsheet runs a cell that starts like a formula, quoted or not, unless `'` comes first.
-std::string text_cell(std::string_view raw) {
+std::string cell(const std::string& raw) {
   const std::string text = support::printable(raw);
   const bool like_formula = support::trim(text).find_first_of("=+-@") == 0;
-  std::string cell = like_formula ? "\"'" : "\"";
-  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
-  return cell + '"';
+  std::string quoted = like_formula ? "\"'" : "\"";
+  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + '"';
 }
 
-std::string number_cell(const std::optional<double>& value) {
-  return value ? fmt::format("{:.12g}", *value) : "";
+std::string cell(const profile::Path& path) { return cell(support::join(path, "/")); }
+std::string cell(double value) { return fmt::format("{:.12g}", value); }
+std::string cell(std::uint64_t value) { return std::to_string(value); }
+std::string cell(bool value) { return value ? "true" : "false"; }
+
+std::string cell(const std::vector<profile::LabelBytes>& labels) {
+  std::string json;
+  profile::append_json(json, labels);
+  return cell(json);
 }
 
-std::string flag_cell(bool value) { return value ? "true" : "false"; }
+template <class T>
+std::string cell(const std::optional<T>& value) {
+  return value ? cell(*value) : "";
+}
 
-std::string line_of(const Node& kernel, const std::vector<std::string>& regions, const Run& run) {
+/// The title and the cell of each column.
+using Line = std::vector<std::pair<std::string_view, std::string>>;
+
+std::string titles_of(const Line& line) {
+  std::vector<std::string> titles;
+  for (const auto& column : line) titles.emplace_back(column.first);
+  return support::join(titles, ",") + "\n";
+}
+
+std::string cells_of(Line line) {
+  std::vector<std::string> cells;
+  for (auto& column : line) cells.push_back(std::move(column.second));
+  return support::join(cells, ",") + "\n";
+}
+
+std::optional<double> fraction(const std::optional<double>& part, double whole) {
+  return part && whole > 0 ? std::optional(*part / whole) : std::nullopt;
+}
+
+template <class RowType>
+Line line_of(const RowType& row, const Run& run) {
+  Line line;
+  RowType::columns([&](const char* key, auto member, profile::Need, auto) {
+    line.emplace_back(key, cell(row.*member));
+  });
+  if constexpr (std::is_base_of_v<profile::Timed, RowType>) {
+    const std::optional<analysis::Spread> spread = run.spread_of(row, profile::Tally(row));
+    line.emplace_back("imbalance", spread ? cell(spread->imbalance()) : "");
+    line.emplace_back("wall_share", cell(fraction(row.seconds, run.wall_seconds)));
+  }
+  return line;
+}
+
+Line kernel_line(const Node& kernel, const profile::Path& regions, const Run& run) {
   profile::Row row;
   kernel.tally.store(row);
-  std::vector<std::string> cells{text_cell(kernel.name),
-                                 text_cell(kernel.kind),
-                                 text_cell(kernel.backend),
-                                 text_cell(support::join(regions, "/")),
-                                 std::to_string(row.launches),
-                                 std::to_string(row.samples),
-                                 number_cell(row.seconds),
-                                 number_cell(row.seconds_low),
-                                 number_cell(row.seconds_high),
-                                 number_cell(run.share(kernel.tally.seconds())),
-                                 number_cell(kernel.tally.seconds_per_launch()),
-                                 flag_cell(row.partial),
-                                 flag_cell(row.latency_bound)};
-  if (const std::optional<analysis::Spread>& spread = kernel.spread) {
-    cells.insert(cells.end(),
-                 {number_cell(spread->min), number_cell(spread->max),
-                  std::to_string(spread->slowest_rank), number_cell(spread->imbalance())});
-  } else {
-    cells.insert(cells.end(), {"", "", "", ""});
+  row.name = kernel.name;
+  row.kind = kernel.kind;
+  row.backend = kernel.backend;
+  row.regions = regions;
+  row.self_seconds = kernel.self_seconds;
+  row.holds_kernels = kernel.holds_kernels;
+  row.folded = kernel.folded;
+  if (const auto& spread = kernel.spread) {
+    static_cast<profile::RankSpread&>(row) = {spread->min, spread->max, spread->slowest_rank};
   }
-  return support::join(cells, ",") + "\n";
+  Line line = line_of(row, run);
+  line.emplace_back("share", cell(fraction(row.seconds, run.kernel_total.tree_seconds)));
+  line.emplace_back("seconds_per_launch", cell(kernel.tally.seconds_per_launch()));
+  const auto place = [](const auto& column) {
+    return std::find(first_kernel_columns.begin(), first_kernel_columns.end(), column.first);
+  };
+  std::stable_sort(line.begin(), line.end(),
+                   [&](const auto& a, const auto& b) { return place(a) < place(b); });
+  if (!run.is_whole()) line.resize(first_kernel_columns.size());
+  return line;
+}
+
+std::string breakdown_as_csv(const Run& run) {
+  std::string text = "part,seconds,wall_share\n";
+  for (const auto& part : profile::parts_of(*analysis::summed_breakdown(run.merged), false)) {
+    text += fmt::format("{},{},{}\n", cell(std::string(part.key)), cell(part.seconds),
+                        cell(fraction(part.seconds, run.wall_seconds)));
+  }
+  return text;
+}
+
+std::string metadata_as_csv(const Run& run) {
+  std::string text = "key,value\n";
+  for (const auto& [key, value] : run.merged.metadata) text += cell(key) + "," + cell(value) + "\n";
+  return text;
 }
 
 }  // namespace
 
-std::string as_csv(const Run& run, Grouping by) {
-  std::string text = titles;
-  const analysis::NodeVisitor add = [&](const Node& kernel,
-                                        const std::vector<std::string>& regions) {
-    text += line_of(kernel, regions, run);
+std::string kernels_as_csv(const Run& run, Grouping by) {
+  std::string text = titles_of(kernel_line({}, {}, run));
+  const auto add = [&](const Node& node, const profile::Path& regions) {
+    if (node.is_kernel()) text += cells_of(kernel_line(node, regions, run));
   };
   if (by == Grouping::region) {
-    for_each_kernel_row(run, add);
+    for_each_node(run, add);
   } else {
     for (const Node& kernel : run.kernels) add(kernel, {});
   }
+  return text;
+}
+
+std::string table_as_csv(const Run& run, const std::string& table) {
+  if (table == "breakdown") return breakdown_as_csv(run);
+  if (table == "metadata") return metadata_as_csv(run);
+  std::string text;
+  profile::for_each_table([&](const char* key, auto member, profile::Need) {
+    if (key != table) return;
+    using RowType = typename std::decay_t<decltype(run.merged.*member)>::value_type;
+    text = titles_of(line_of(RowType{}, run));
+    for (const RowType& row : run.merged.*member) text += cells_of(line_of(row, run));
+  });
   return text;
 }
 

@@ -1,6 +1,6 @@
 #include "cli/report/figures.hpp"
 
-#include <string_view>
+#include <cmath>
 #include <unordered_map>
 
 #include "analysis/percent.hpp"
@@ -9,17 +9,14 @@
 namespace kokkos_overlays::cli {
 namespace {
 
-using namespace analysis;
+using analysis::signed_percent;
+using support::format_duration;
+using Type = Node::Type;
 
 constexpr const char* unknown = "-";
 
-std::string time_text(const std::optional<double>& seconds, const Tally& tally) {
-  if (!seconds) return unknown;
-  return (tally.partial() ? ">" : "") + support::format_duration(*seconds);
-}
-
-std::string interval_text(const Tally& tally) {
-  const std::optional<Interval> bounds = tally.bounds();
+std::string interval_text(const profile::Tally& tally) {
+  const std::optional<profile::Interval> bounds = tally.bounds();
   const double seconds = tally.seconds().value_or(0);
   if (!bounds) return unknown;
   if (bounds->low == bounds->high && !tally.partial()) return "exact";
@@ -28,38 +25,103 @@ std::string interval_text(const Tally& tally) {
   return "-" + below.substr(1) + " " + signed_percent(bounds->high / seconds - 1);
 }
 
+/// These nodes have a time, but no estimate behind it and no spread over ranks.
+bool is_plain(const Node& node) {
+  return node.type == Type::host_code || node.type == Type::unlisted ||
+         node.type == Type::sample_wait;
+}
+
 }  // namespace
 
+std::string time_text(const profile::Tally& tally) {
+  if (!tally.seconds()) return unknown;
+  return (tally.partial() ? ">" : "") + format_duration(*tally.seconds());
+}
+
+std::string share_text(const std::optional<double>& seconds, const Run& run) {
+  const std::optional<double> share = run.share(seconds);
+  return share ? analysis::percent(*share) : unknown;
+}
+
 Figures figures_of(const Node& node, const Run& run) {
-  const Tally& tally = node.tally;
-  const std::optional<double> share = run.share(node.tally.seconds());
+  const profile::Tally& tally = node.tally;
   Figures figures;
-  figures.time = time_text(tally.seconds(), tally);
-  figures.share = share ? percent(*share) : unknown;
+  figures.time = time_text(tally);
+  figures.share = share_text(tally.seconds(), run);
+  if (tally.launches() > 0 || !run.is_whole()) figures.launches = std::to_string(tally.launches());
+  if (is_plain(node) || (run.is_whole() && &node == &run.root)) return figures;
   figures.interval = interval_text(tally);
-  figures.launches = std::to_string(tally.launches());
   if (node.is_kernel()) {
-    figures.per_launch =
-        (tally.seconds_per_launch() ? support::format_duration(*tally.seconds_per_launch())
-                                    : unknown) +
-        (tally.latency_bound() ? "*" : "");
+    const std::optional<double> seconds = tally.seconds_per_launch();
+    figures.per_launch = seconds ? format_duration(*seconds) : unknown;
+    if (tally.latency_bound()) figures.per_launch += '*';
   }
   figures.imbalance = node.spread ? signed_percent(node.spread->imbalance()) : unknown;
   figures.slowest_rank = node.spread ? std::to_string(node.spread->slowest_rank) : unknown;
   return figures;
 }
 
-std::vector<std::string> labels_of(const std::vector<Node>& nodes) {
-  std::unordered_map<std::string_view, int> uses;
-  for (const Node& node : nodes) uses[node.name] += node.is_kernel() ? 1 : 0;
+bool is_whole_row(const Node& node) {
+  constexpr double rounding = 1e-6;
+  const std::optional<double> seconds = node.tally.seconds();
+  return seconds && std::abs(*seconds - node.tree_seconds) <= rounding * *seconds;
+}
+
+Figures tree_figures_of(const Node& node, const Run& run) {
+  Figures figures = figures_of(node, run);
+  if (!run.is_whole() || is_whole_row(node)) return figures;
+  if (node.tally.seconds() && node.is_region()) return figures;
+  if (!node.tally.seconds() && node.tree_seconds == 0) return figures;
+  // A region that was never timed took at least as long as what was timed within it.
+  figures.time = (node.is_region() ? ">" : "") + format_duration(node.tree_seconds);
+  figures.share = share_text(node.tree_seconds, run);
+  if (!node.is_kernel() || node.device_kernels.launches() == 0) figures.interval.clear();
+  return figures;
+}
+
+std::string tree_name_of(const Node& node) {
+  const std::string name = support::trim(node.name).empty() ? "(unnamed)" : node.name;
+  if (node.type == Type::copy) return "copy: " + name + " (" + node.kind + ")";
+  return node.type == Type::fence ? "fence: " + name : name;
+}
+
+std::vector<std::string> labels_of(const std::vector<const Node*>& nodes) {
   std::vector<std::string> labels;
-  for (const Node& node : nodes) {
-    labels.push_back(node.name.empty() ? "(unnamed)" : node.name);
-    if (node.is_kernel() && uses[node.name] > 1) {
-      labels.back() += " (" + node.kind + ", " + node.backend + ")";
+  std::unordered_map<std::string, int> uses;
+  for (const Node* node : nodes) {
+    labels.push_back(tree_name_of(*node));
+    if (!node->backend.empty()) ++uses[labels.back()];
+  }
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const Node& node = *nodes[i];
+    if (!node.backend.empty() && uses[labels[i]] > 1) {
+      labels[i] += " (" + (node.is_kernel() ? node.kind + ", " : "") + node.backend + ")";
     }
+    if (node.holds_kernels) labels[i] += " (holds kernels)";
   }
   return labels;
+}
+
+std::vector<const Node*> pointers_to(const std::vector<Node>& nodes) {
+  std::vector<const Node*> pointers;
+  pointers.reserve(nodes.size());
+  for (const Node& node : nodes) pointers.push_back(&node);
+  return pointers;
+}
+
+std::vector<Node> kernel_totals_of(const Run& run) {
+  const Node& all = run.kernel_total;
+  if (!run.is_whole() || all.host_kernels.launches() == 0 || run.device.empty()) {
+    std::vector<Node> totals{all};
+    totals[0].name = "Total";
+    return totals;
+  }
+  std::vector<Node> totals(2);
+  totals[0].name = "Total on the device";
+  totals[0].tally = totals[0].device_kernels = all.device_kernels;
+  totals[1].name = "Total on the host";
+  totals[1].tally = totals[1].host_kernels = all.host_kernels;
+  return totals;
 }
 
 }  // namespace kokkos_overlays::cli

@@ -1,6 +1,7 @@
-// A node's numbers as people read them, the same in the table and in the page.
+// A node's numbers and name as people read them. The table and the page share them.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,27 +12,35 @@ namespace kokkos_overlays::cli {
 using analysis::Node;
 using analysis::Run;
 
-/// `-` stands for what is unknown, and `>` before a time for one that leaves out launches.
+/// `-` stands for an unknown figure. A time that leaves out launches starts with `>`.
 struct Figures {
   std::string time;
   std::string share;
-  std::string interval;  ///< Relative to the time.
+  std::string interval;  ///< It is relative to the time.
   std::string launches;
-  std::string per_launch;  ///< Empty for a region. Ends in `*` where latency-bound.
+  std::string per_launch;  ///< Only a kernel has it. It ends in `*` if that is latency-bound.
   std::string imbalance;
   std::string slowest_rank;
 };
 
-/// Visits the kernels among the leaves of the run's tree.
-inline void for_each_kernel_row(const Run& run, const analysis::NodeVisitor& visit) {
-  for_each_node(run, [&](const Node& node, const profile::Path& regions) {
-    if (node.is_kernel()) visit(node, regions);
-  });
-}
-
+/// The figures of the node's own row. For a device kernel, the time is the device's.
 Figures figures_of(const Node& node, const Run& run);
+/// The figures of the node as a part of the tree. In a whole run, the time is the host's.
+Figures tree_figures_of(const Node& node, const Run& run);
 
-/// The nodes' names, with kind and back end added where two kernels would look the same.
-std::vector<std::string> labels_of(const std::vector<Node>& nodes);
+/// Whether the node's part of the tree is the time of its row, to which the row's bounds apply.
+bool is_whole_row(const Node& node);
+
+std::string time_text(const profile::Tally& tally);
+std::string share_text(const std::optional<double>& seconds, const Run& run);
+
+/// The node's name, after `fence: ` or `copy: ` and with a copy's direction.
+std::string tree_name_of(const Node& node);
+/// The tree names of nodes, with kind and back end added where two would look the same.
+std::vector<std::string> labels_of(const std::vector<const Node*>& nodes);
+std::vector<const Node*> pointers_to(const std::vector<Node>& nodes);
+
+/// The sum of the run's kernels, or two sums if it has kernels on both the host and a device.
+std::vector<Node> kernel_totals_of(const Run& run);
 
 }  // namespace kokkos_overlays::cli

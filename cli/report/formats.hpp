@@ -2,27 +2,30 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
+#include <vector>
 
-#include "analysis/run.hpp"
+#include "cli/report/figures.hpp"
 
 namespace kokkos_overlays::cli {
-
-using analysis::Node;
-using analysis::Run;
 
 enum class Grouping { kernel, region };
 
 struct TableLayout {
   Grouping by = Grouping::kernel;
   std::size_t width = 0;
-  std::size_t most_kernels = 0;  ///< 0 shows all.
+  bool is_terminal = false;
+  std::optional<std::size_t> top;  ///< The most rows of each table. 0 shows all.
 };
 
 std::string as_table(const Run& run, const TableLayout& layout);
-std::string as_csv(const Run& run, Grouping by);
 std::string as_html(const Run& run);
 std::string as_folded(const Run& run);
 std::string as_hatchet(const Run& run);
+
+std::string kernels_as_csv(const Run& run, Grouping by);
+/// `table` is one of `report_tables`, other than `kernels`.
+std::string table_as_csv(const Run& run, const std::string& table);
 
 }  // namespace kokkos_overlays::cli

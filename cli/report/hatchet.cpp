@@ -7,39 +7,50 @@ namespace {
 
 Json frame_of(const Node& node) {
   // Hatchet fails on an empty name.
-  Json frame{{"name", node.name.empty() ? "(unnamed)" : node.name},
-             {"type", node.is_kernel() ? "kernel" : "region"}};
-  if (node.is_kernel()) {
-    frame["kind"] = node.kind;
-    frame["backend"] = node.backend;
-  }
+  Json frame{{"name", node.name.empty() ? "(unnamed)" : node.name}, {"type", node.type_name()}};
+  if (node.is_kernel() || !node.kind.empty()) frame["kind"] = node.kind;
+  if (node.is_kernel() || !node.backend.empty()) frame["backend"] = node.backend;
   return frame;
 }
 
-/// Hatchet takes a metric without `(inc)` for the node's own, which for a region is nothing.
-Json metrics_of(const Node& node) {
-  profile::Row sum;
-  node.tally.store(sum);
-  return {{"time", node.is_kernel() ? or_null(sum.seconds) : Json(0.0)},
-          {"time (inc)", or_null(sum.seconds)},
-          {"time low (inc)", or_null(sum.seconds_low)},
-          {"time high (inc)", or_null(sum.seconds_high)},
-          {"launches", node.is_kernel() ? sum.launches : 0},
-          {"launches (inc)", sum.launches},
-          {"untimed launches (inc)", node.tally.untimed_launches()}};
+/// Hatchet takes a metric without `(inc)` for the node's own part. A region's is its host code.
+Json metrics_of(const Node& node, const Run& run) {
+  const profile::Tally kernels = node.all_kernels();
+  const Json time = run.is_whole() || node.tally.seconds() ? Json(node.tree_seconds) : Json();
+  const std::optional<profile::Interval> bounds =
+      is_whole_row(node) ? node.tally.bounds() : std::nullopt;
+  Json metrics{{"time", node.is_region() ? Json(node.host_code_seconds()) : time},
+               {"time (inc)", time},
+               {"time low (inc)", bounds ? Json(bounds->low) : Json()},
+               {"time high (inc)", bounds ? Json(bounds->high) : Json()},
+               {"launches", node.is_kernel() ? kernels.launches() : 0},
+               {"launches (inc)", kernels.launches()},
+               {"untimed launches (inc)", kernels.untimed_launches()}};
+  if (run.is_whole()) {
+    const profile::Tally& device = node.device_kernels;
+    const Json device_time = device.launches() > 0 ? or_null(device.seconds()) : Json(0.0);
+    metrics["device time"] = node.is_kernel() ? device_time : Json(0.0);
+    metrics["device time (inc)"] = device_time;
+    metrics["calls"] = node.tally.launches();
+    metrics["bytes"] = node.bytes;
+  }
+  return metrics;
 }
 
-Json tree_of(const Node& node) {
+Json tree_of(const Node& node, const Run& run) {
   Json children = Json::array();
-  for (const Node& child : node.children) children.push_back(tree_of(child));
-  return {
-      {"frame", frame_of(node)}, {"metrics", metrics_of(node)}, {"children", std::move(children)}};
+  for (const Node& child : node.children) {
+    if (child.type != Node::Type::host_code) children.push_back(tree_of(child, run));
+  }
+  return {{"frame", frame_of(node)},
+          {"metrics", metrics_of(node, run)},
+          {"children", std::move(children)}};
 }
 
 }  // namespace
 
 std::string as_hatchet(const Run& run) {
-  Json tree = tree_of(run.root);
+  Json tree = tree_of(run.root, run);
   tree["frame"]["name"] = "(run)";
   return dump(Json::array({std::move(tree)}));
 }

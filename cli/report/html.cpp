@@ -5,6 +5,7 @@
 #include "cli/io/json.hpp"
 #include "cli/report/figures.hpp"
 #include "cli/report/formats.hpp"
+#include "cli/report/listings.hpp"
 #include "cli/report/notes.hpp"
 #include "page_sources.hpp"
 #include "support/text.hpp"
@@ -14,6 +15,7 @@ namespace {
 
 using analysis::Interval;
 using analysis::Spread;
+using analysis::Tally;
 using support::format_duration;
 
 Json nodes_data(const std::vector<Node>& nodes, const Run& run);
@@ -30,16 +32,26 @@ Json spread_data(const Spread& spread) {
 
 Json node_data(const Node& node, const std::string& label, const Run& run) {
   const Figures figures = figures_of(node, run);
-  Json data{{"name", support::printable(label)},
-            {"seconds", or_null(node.tally.seconds())},
-            {"launches", node.tally.launches()},
-            {"samples", node.tally.samples()},
-            {"text",
-             {{"time", figures.time},
-              {"share", figures.share},
-              {"interval", figures.interval},
-              {"perLaunch", figures.per_launch},
-              {"imbalance", figures.imbalance}}}};
+  const Figures in_tree = tree_figures_of(node, run);
+  Json data{
+      {"name", support::printable(label)},
+      {"type", node.type_name()},
+      {"seconds", or_null(node.tally.seconds())},
+      {"perLaunch", or_null(node.tally.seconds_per_launch())},
+      {"launches", node.tally.launches()},
+      {"samples", node.tally.samples()},
+      {"text",
+       {{"time", figures.time},
+        {"share", figures.share},
+        {"interval", figures.interval},
+        {"perLaunch", figures.per_launch},
+        {"imbalance", figures.imbalance}}},
+      {"tree", {{"width", node.tree_seconds}, {"time", in_tree.time}, {"share", in_tree.share}}}};
+  if (const Tally& device = node.device_kernels; run.is_whole() && device.launches() > 0) {
+    data["device"] = {{"width", device.seconds().value_or(0)},
+                      {"time", time_text(device)},
+                      {"share", share_text(device.seconds(), run)}};
+  }
   if (const std::optional<Interval> bounds = node.tally.bounds()) {
     data["bounds"] = {
         {"low", bounds->low},
@@ -47,20 +59,75 @@ Json node_data(const Node& node, const std::string& label, const Run& run) {
         {"text", format_duration(bounds->low) + " to " + format_duration(bounds->high)}};
   }
   if (node.spread) data["spread"] = spread_data(*node.spread);
-  if (node.is_kernel()) {
-    data["kind"] = support::printable(node.kind + ", " + node.backend);
-  } else {
-    data["children"] = nodes_data(node.children, run);
-  }
+  if (node.is_kernel()) data["kind"] = support::printable(node.kind + ", " + node.backend);
+  if (node.type == Node::Type::copy) data["kind"] = support::format_bytes(node.bytes);
+  if (node.is_region()) data["children"] = nodes_data(node.children, run);
   return data;
 }
 
 Json nodes_data(const std::vector<Node>& nodes, const Run& run) {
-  const std::vector<std::string> labels = labels_of(nodes);
+  const std::vector<std::string> labels = labels_of(pointers_to(nodes));
   Json list = Json::array();
-  for (std::size_t i = 0; i < nodes.size(); ++i)
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
     list.push_back(node_data(nodes[i], labels[i], run));
+  }
   return list;
+}
+
+Json part_data(std::string_view key, std::string_view label, const std::string& time,
+               const std::optional<double>& seconds, const Run& run) {
+  return {{"key", key},
+          {"label", label},
+          {"width", run.share(seconds).value_or(0)},
+          {"time", time},
+          {"share", share_text(seconds, run)}};
+}
+
+/// The host's timeline and the device's, each as a list of parts of the wall time.
+Json timelines_data(const Run& run) {
+  Json timelines = Json::array();
+  if (!run.is_whole()) return timelines;
+  Json host = Json::array();
+  for (const auto& [key, label, seconds] :
+       profile::parts_of(*analysis::summed_breakdown(run.merged), !run.device.empty())) {
+    host.push_back(part_data(key, label, format_duration(seconds), seconds, run));
+  }
+  timelines.push_back({{"name", "Host"}, {"parts", std::move(host)}});
+  if (!run.device.empty()) {
+    const Tally& device = run.device.kernels();
+    const Json part = part_data("kernels", "kernels", time_text(device), device.seconds(), run);
+    timelines.push_back({{"name", "Device"}, {"parts", Json::array({part})}});
+  }
+  return timelines;
+}
+
+Json listing_data(const Listing& listing) {
+  Json titles = Json::array({listing.title});
+  for (const Grid::Column& column : listing.columns) titles.push_back(column.title);
+  Json lines = Json::array();
+  for (const Grid::Line& line : listing.lines) {
+    lines.push_back(
+        {{"name", support::printable(line.name)}, {"indent", line.indent}, {"cells", line.cells}});
+  }
+  return {{"titles", std::move(titles)}, {"lines", std::move(lines)}};
+}
+
+/// Each key is the id of the page's section for that listing.
+Json listings_data(const Run& run) {
+  const RowLimit limit{1000, "see --format csv"};
+  return {{"regions", listing_data(region_listing(run, limit))},
+          {"fences", listing_data(fence_listing(run, limit))},
+          {"copies", listing_data(copy_listing(run, limit))},
+          {"sections", listing_data(section_listing(run, limit))},
+          {"memory", listing_data(memory_listing(run, limit))}};
+}
+
+Json metadata_data(const Run& run) {
+  Json entries = Json::array();
+  for (const auto& [key, value] : run.merged.metadata) {
+    entries.push_back(Json::array({support::printable(key), support::printable(value)}));
+  }
+  return entries;
 }
 
 /// A bar for each rank, or for each group of neighbours where they are too many to see.
@@ -106,7 +173,12 @@ std::string as_html(const Run& run) {
                   {"warnings", warnings_of(run)},
                   {"legend", legend_of(run)},
                   {"ranks", rank_bars(run)},
-                  {"root", node_data(run.root, "All kernels", run)},
+                  {"whole", run.is_whole()},
+                  {"timelines", timelines_data(run)},
+                  {"listings", listings_data(run)},
+                  {"metadata", metadata_data(run)},
+                  {"root", node_data(run.root, run.is_whole() ? "Whole run" : "All kernels", run)},
+                  {"totals", nodes_data(kernel_totals_of(run), run)},
                   {"kernels", nodes_data(run.kernels, run)}};
   std::string page(page::html);
   fill(page, "/* report.css */", page::css);

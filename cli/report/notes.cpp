@@ -1,17 +1,21 @@
 #include "cli/report/notes.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+#include <utility>
 
 #include "analysis/percent.hpp"
 #include "analysis/ranks.hpp"
-#include "cli/report/figures.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::cli {
 namespace {
 
-using namespace analysis;
-
+using analysis::percent;
+using profile::Tally;
+using support::format_duration;
 using Notes = std::vector<std::string>;
 
 template <class Predicate>
@@ -23,15 +27,30 @@ std::vector<std::string> kernels_where(const Run& run, Predicate wanted) {
   return names;
 }
 
+/// The names of the tree's nodes that are wanted, each once.
 template <class Predicate>
-bool any_row(const Run& run, Predicate holds) {
-  bool found = false;
-  for_each_kernel_row(run,
-                      [&](const Node& row, const auto&) { found = found || holds(row.tally); });
-  return found;
+std::vector<std::string> nodes_where(const Run& run, Predicate wanted) {
+  std::vector<std::string> names;
+  std::set<std::string_view> seen;
+  for_each_node(run, [&](const Node& node, const profile::Path& /*regions*/) {
+    if (wanted(node) && seen.insert(node.name).second) names.push_back(node.name);
+  });
+  return names;
 }
 
-std::string describe_mode(const profile::Profile& header) {
+/// Adds a note that ends in a list of names, unless there are none.
+void add_list(Notes& notes, const std::string& text, const std::vector<std::string>& names) {
+  if (!names.empty()) notes.push_back(text + ": " + support::quote_some(names) + ".");
+}
+
+/// Whether the row has no interval because more than a twentieth of its picks were unusable.
+bool lost_samples(const Node& node) {
+  const auto unused = static_cast<double>(node.tally.unused_samples());
+  return node.is_kernel() && !node.tally.bounds() &&
+         20 * unused > unused + static_cast<double>(node.tally.samples());
+}
+
+std::string describe_mode(const profile::Header& header) {
   std::string text = "mode " + support::shorten(header.mode);
   if (header.rate) text += ", 1 in " + std::to_string(*header.rate);
   if (header.budget) text += " " + support::format_number(100 * *header.budget) + "%";
@@ -59,40 +78,131 @@ void warn_of_ranks(const Run& run, Notes& notes) {
   }
 }
 
+/// The innermost open span of each thread, with the ranks that were in the same place.
+void warn_of_open_spans(const Run& run, Notes& notes) {
+  using profile::OpenSpan;
+  const auto depth = [](const OpenSpan& span) {
+    return std::pair(span.regions.size(), span.kind != "region");
+  };
+  std::map<std::pair<std::uint64_t, std::uint64_t>, const OpenSpan*> innermost;
+  for (const OpenSpan& span : run.merged.open) {
+    const OpenSpan*& kept = innermost[{span.rank.value_or(run.merged.rank), span.thread}];
+    if (kept == nullptr || depth(span) >= depth(*kept)) kept = &span;
+  }
+
+  struct Place {
+    const OpenSpan* span = nullptr;
+    std::vector<std::uint64_t> ranks;
+    std::optional<double> seconds;  ///< The least of the ranks' times.
+  };
+  std::vector<Place> places;
+  std::map<std::tuple<std::uint64_t, std::string, std::string, profile::Path>, std::size_t> index;
+  for (const auto& [rank_and_thread, span] : innermost) {
+    const auto [found, is_new] =
+        index.try_emplace({span->thread, span->kind, span->name, span->regions}, places.size());
+    if (is_new) places.push_back({span, {}, span->seconds});
+    Place& place = places[found->second];
+    place.ranks.push_back(rank_and_thread.first);
+    place.seconds = std::min(place.seconds, span->seconds);
+  }
+  // A rank that hangs is often alone in its place, so the smallest groups come first.
+  std::stable_sort(places.begin(), places.end(),
+                   [](const Place& a, const Place& b) { return a.ranks.size() < b.ranks.size(); });
+
+  constexpr std::size_t most = 5;
+  for (std::size_t i = 0; i < std::min(most, places.size()); ++i) {
+    const auto& [span, ranks, seconds] = places[i];
+    std::string note = "Still open";
+    if (run.ranks > 1) {
+      note += (ranks.size() > 1 ? " on ranks " : " on rank ") + analysis::describe_ranks(ranks);
+    }
+    if (span->thread != 0) note += " on thread " + std::to_string(span->thread);
+    note += ": " + support::shorten(span->kind) + " " + support::quote(span->name);
+    if (!span->regions.empty()) note += " in " + support::quote(support::join(span->regions, "/"));
+    if (seconds) note += ", for at least " + format_duration(*seconds);
+    notes.push_back(note + ".");
+  }
+  if (places.size() > most) {
+    notes.back() += " --format csv --table open lists the other " +
+                    support::count_of(places.size() - most, "place", "places") + ".";
+  }
+}
+
 void warn_of_method(const Run& run, Notes& notes) {
-  if (!run.merged.fenced) {
+  if (!run.merged.fenced && !(run.is_whole() && run.device.empty())) {
     notes.emplace_back(
         "Samples were not fenced: for a device kernel, the time is that of its launch, not of its "
         "work.");
   }
   if (run.merged.filtered) {
-    notes.emplace_back("A filter stood before the sampler: only the launches it passed are here.");
+    notes.push_back(
+        std::string("A filter stood before the sampler: only the launches it passed are here.") +
+        (run.is_whole() ? " The others count as host code." : ""));
   }
-  const double wall = run.merged.wall_seconds * static_cast<double>(run.ranks);
-  if (run.root.tally.seconds() > wall) {
+  const Tally& kernels = run.is_whole() ? run.device.kernels() : run.kernel_total.tally;
+  if (kernels.seconds() > run.wall_seconds) {
     notes.emplace_back(
         "Kernel time exceeds wall time. Each sample includes a fence's latency, kernels may "
-        "overlap "
-        "or nest, and the times are estimates.");
+        "overlap or nest, and the times are estimates.");
+  }
+}
+
+void warn_of_scope(const Run& run, Notes& notes) {
+  if (!run.is_whole()) {
+    const double seconds = run.kernel_total.tree_seconds;
+    notes.push_back(
+        "This profile covers only kernels, so shares are of kernel time" +
+        (run.wall_seconds > 0
+             ? ", which is " + percent(seconds / run.wall_seconds) + " of the wall time"
+             : "") +
+        ". It lacks the regions' wall time, host code, fences, copies and memory. Record the run "
+        "again to get them.");
+    return;
+  }
+  if (auto note = run.device.unexplained_wait(*analysis::summed_breakdown(run.merged))) {
+    notes.push_back(std::move(*note));
+  }
+  if (run.merged.threads > 1) {
+    notes.push_back(std::to_string(run.merged.threads) +
+                    " threads had spans. The breakdown of the wall time is that of the thread "
+                    "that initialized Kokkos. The other figures are sums over all threads, so "
+                    "they may exceed the wall time.");
+  }
+  if (!run.merged.watched) {
+    notes.emplace_back(
+        "The watch thread did not run, so a rare long call of a sampled kernel, region, fence or "
+        "copy may have been missed.");
   }
 }
 
 void warn_of_coverage(const Run& run, Notes& notes) {
   if (run.kernels.empty()) notes.emplace_back("No kernel was launched.");
-  const Notes untimed = kernels_where(run, [](const Node& k) { return !k.tally.seconds(); });
-  const Notes partial = kernels_where(run, [](const Node& k) { return k.tally.partial(); });
-  if (!untimed.empty()) notes.push_back("Never timed: " + support::quote_some(untimed) + ".");
-  if (!partial.empty()) {
-    notes.push_back("Partial, as some launches have no sample to stand for them: " +
-                    support::quote_some(partial) + ".");
-  }
+  const std::size_t before = notes.size();
+  add_list(notes, "Never timed",
+           kernels_where(run, [](const Node& k) { return !k.tally.seconds(); }));
+  add_list(notes, "Partial, as some launches have no sample to stand for them",
+           kernels_where(run, [](const Node& k) { return k.tally.partial(); }));
   const bool may_miss = run.merged.mode == "nth" || run.merged.mode == "random";
-  if (may_miss && !(untimed.empty() && partial.empty())) {
+  if (may_miss && notes.size() > before) {
     notes.back() += " Recording with --budget 1% times every kernel.";
   }
-  if (!kernels_where(run, [](const Node& k) { return k.name == profile::other_name; }).empty()) {
+  add_list(notes,
+           "These kernels lost samples because other threads ran kernels at the same time, so "
+           "they have no interval and their times may be low",
+           nodes_where(run, lost_samples));
+}
+
+void warn_of_names(const Run& run, Notes& notes) {
+  add_list(notes,
+           "These kernels launch other kernels. Their times include the inner ones, which totals "
+           "count once",
+           kernels_where(run, [](const Node& k) { return k.holds_kernels; }));
+  add_list(notes, "Many names that differ only in their digits were folded, with # for the digits",
+           nodes_where(run, [](const Node& node) { return node.folded; }));
+  const auto overflowed = [](const Node& node) { return node.name == profile::other_name; };
+  if (!nodes_where(run, overflowed).empty()) {
     notes.push_back(std::string(profile::other_name) +
-                    " holds the kernels that did not fit under KOKKOS_TOOLS_SAMPLER_MAX_ROWS.");
+                    " holds the rows that did not fit under KOKKOS_TOOLS_SAMPLER_MAX_ROWS.");
   }
 }
 
@@ -103,40 +213,56 @@ std::string title_of(const Run& run) {
 }
 
 std::vector<std::string> facts_of(const Run& run) {
-  const profile::Profile& header = run.merged;
+  const profile::Header& header = run.merged;
   Notes facts{support::count_of(run.ranks, "rank", "ranks"),
-              "wall time " + support::format_duration(header.wall_seconds),
-              support::count_of(run.root.tally.samples(), "sample", "samples") + " of " +
-                  support::count_of(run.root.tally.launches(), "launch", "launches")};
+              "wall time " + format_duration(header.wall_seconds),
+              support::count_of(run.kernel_total.tally.samples(), "sample", "samples") + " of " +
+                  support::count_of(run.kernel_total.tally.launches(), "launch", "launches")};
   if (!header.mode.empty()) facts.push_back(describe_mode(header));
   if (header.cost_seconds > 0 && header.wall_seconds > 0) {
     facts.push_back("sampling cost at most " + percent(header.cost_seconds / header.wall_seconds));
   }
+  const auto version = header.metadata.find("Kokkos Version");
+  if (version != header.metadata.end())
+    facts.push_back("Kokkos " + support::shorten(version->second));
   return facts;
 }
 
 std::vector<std::string> warnings_of(const Run& run) {
   Notes notes;
   warn_of_ranks(run, notes);
+  warn_of_open_spans(run, notes);
   warn_of_method(run, notes);
   warn_of_coverage(run, notes);
+  warn_of_names(run, notes);
+  warn_of_scope(run, notes);
   return notes;
 }
 
 std::vector<std::string> legend_of(const Run& run) {
+  const auto any = [&](auto holds) { return !nodes_where(run, holds).empty(); };
   Notes legend;
   if (run.ranks > 1) {
     legend.emplace_back(
-        "Times and launches are sums over ranks. Imbalance is the slowest rank's excess over the "
+        "Times and counts are sums over ranks. Imbalance is the slowest rank's excess over the "
         "mean, sampling error included.");
   }
-  if (run.root.tally.partial()) {
-    legend.emplace_back("> At least so much: the time leaves out launches that were never timed.");
+  if (run.is_whole() && !run.device.empty()) {
+    legend.emplace_back(
+        "The device works while the host goes on or waits in fences, so device time is never "
+        "added to host time. A device kernel's host time is that of its launch calls.");
   }
-  if (any_row(run, [](const Tally& tally) { return tally.latency_bound(); })) {
+  if (run.kernel_total.tally.partial() || any([](const Node& n) { return n.tally.partial(); })) {
+    legend.emplace_back("> At least so much: the time leaves out calls that were never timed.");
+  }
+  if (any([](const Node& n) { return n.is_kernel() && n.tally.latency_bound(); })) {
     legend.emplace_back("* Latency-bound: the fence's latency is much of each sample.");
   }
-  if (any_row(run, [](const Tally& tally) { return tally.seconds() && !tally.bounds(); })) {
+  if (any([&](const Node& n) {
+        const bool is_row = n.is_region() ? run.is_whole() : n.type != Node::Type::sample_wait;
+        return is_row && n.tally.launches() > 0 && n.tally.seconds() && !n.tally.bounds() &&
+               !lost_samples(n);
+      })) {
     legend.emplace_back("An interval of - means too few samples to give one.");
   }
   return legend;

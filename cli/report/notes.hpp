@@ -4,12 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "analysis/run.hpp"
+#include "cli/report/figures.hpp"
 
 namespace kokkos_overlays::cli {
-
-using analysis::Node;
-using analysis::Run;
 
 /// The command that was run, or nothing.
 std::string title_of(const Run& run);

@@ -28,6 +28,15 @@ void refuse_idle_options(const ReportOptions& options, const std::string& format
   if (options.top && format != "table") {
     throw std::runtime_error("--top works with the format table only, not with " + format + ".");
   }
+  const bool is_tree = format == "folded" || format == "hatchet";
+  if (!options.table.empty() && format != "csv" && !(is_tree && options.table == "kernels")) {
+    throw std::runtime_error("--table " + options.table + " does not work with the format " +
+                             format + ". Add --format csv.");
+  }
+  if (!options.by.empty() && !options.table.empty() && options.table != "kernels") {
+    throw std::runtime_error("--by groups kernels, so it does not work with --table " +
+                             options.table + ".");
+  }
   if (!options.by.empty() && format != "table" && format != "csv") {
     throw std::runtime_error("--by works with the formats table and csv only, not with " + format +
                              ".");
@@ -40,25 +49,50 @@ std::string as_profile(const Run& run) {
   return text;
 }
 
+/// The same run as a profile that covers only kernels would show it.
+Run kernels_only(const Run& run) {
+  profile::Profile kernels = run.merged;
+  kernels.breakdown.reset();
+  return Run(std::move(kernels));
+}
+
+std::string as_csv(const Run& run, const ReportOptions& options) {
+  if (options.table.empty() || options.table == "kernels") {
+    return kernels_as_csv(run, options.by == "kernel" ? Grouping::kernel : Grouping::region);
+  }
+  if (!run.is_whole()) {
+    throw std::runtime_error("this profile covers only kernels, so it has no table " +
+                             options.table + ". Record the run again to get it.");
+  }
+  return table_as_csv(run, options.table);
+}
+
 std::string render(const Run& run, const std::string& format, const ReportOptions& options,
                    const Output& output) {
   if (format == "html") return as_html(run);
   if (format == "json") return as_profile(run);
-  if (format == "folded") return as_folded(run);
-  if (format == "hatchet") return as_hatchet(run);
-  if (format == "csv") {
-    return as_csv(run, options.by == "kernel" ? Grouping::kernel : Grouping::region);
+  if (format == "csv") return as_csv(run, options);
+  if (format == "table") {
+    return as_table(run, {options.by == "region" ? Grouping::region : Grouping::kernel,
+                          output.width(), output.is_terminal(), options.top});
   }
-  constexpr std::size_t screenful = 40;
-  return as_table(run,
-                  {options.by == "region" ? Grouping::region : Grouping::kernel, output.width(),
-                   options.top.value_or(output.is_terminal() ? screenful : 0)});
+  const auto as_tree = format == "folded" ? as_folded : as_hatchet;
+  return options.table.empty() ? as_tree(run) : as_tree(kernels_only(run));
 }
 
 }  // namespace
 
 std::vector<std::string> report_formats() {
   return {"table", "html", "csv", "json", "folded", "hatchet"};
+}
+
+std::vector<std::string> report_tables() {
+  std::vector<std::string> tables;
+  profile::for_each_table([&](const char* key, auto /*table*/, profile::Need need) {
+    if (need != profile::Need::if_set) tables.emplace_back(key);
+  });
+  tables.insert(tables.end(), {"breakdown", "metadata"});
+  return tables;
 }
 
 void report(const ReportOptions& options) {

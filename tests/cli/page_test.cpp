@@ -69,12 +69,12 @@ TEST_CASE("the page draws times, error bars and the spread over ranks to scale")
       see([".bar", ".error", ".range"].map((part) => extent(all("#rows " + part)[0])));
       see(all(".rank .least").map((bar) => bar.style.height));
       hover(frameNamed("spmv")).split("\n").slice(3).forEach(see);
-      see(texts("#warnings li"));)") ==
+      see(texts("#warnings li")[0]);)") ==
         Words{R"(["spmv","4.00 s","50.0%","","-25% +25%","20","200 ms","+50%",""])",
               "[[0,75],[75,100],[0,50],[75,94]]", "[[0,80],[60,100],[33,100]]", R"(["60%","100%"])",
               R"("95% interval: 3.00 s to 5.00 s")", R"("Launches: 20, samples: 2")",
               R"("Least 1.00 s, mean 2.00 s, most 3.00 s on rank 1")",
-              R"(["Never timed: 'rare'."])"});
+              R"("Never timed: 'rare'.")"});
 }
 
 TEST_CASE("the page sorts, searches, splits by region and zooms") {
@@ -93,6 +93,31 @@ TEST_CASE("the page sorts, searches, splits by region and zooms") {
               R"(["axpy","fill","spmv","rare"])", R"([["axpy"],["axpy","axpy"]])",
               R"(["fillsetup","axpysetup"])", R"([["All kernels","setup","fill","axpy"],[0,75]])",
               "7"});
+}
+
+TEST_CASE("the page draws the host's and the device's timelines apart, and lists every table") {
+  SKIP_UNLESS(!browser().empty(), "no Chromium");
+  const Workspace work;
+  work.save("run/p.json", device_solver());
+  CHECK(seen_in_page(work, R"js(
+      see(all(".parts div").map((part) => extent(part)[1] - extent(part)[0] > 30));
+      see(texts(".keys li"));
+      see(["fence: end of step", "copy: x (Host to Cuda)"].map((name) => extent(frameNamed(name))[0] > 50));
+      see(extent(frameNamed("spmv"))); hover(frameNamed("spmv")).split("\n").slice(2, 4).forEach(see);
+      document.getElementById("device").click(); see([frames(), extent(frameNamed("spmv"))]);
+      see(texts("#total td.name"));
+      see(texts(".listing tbody tr:first-child td.name")); see(texts("#metadata *"));
+      search("coup"); see(all(".listing:not([hidden])").map((found) => found.id));)js") ==
+        Words{"[true,true,false,false,true]",
+              R"(["fences 4.25 s, 42.5%","host code 4.00 s, 40.0%","copies 1.00 s, 10.0%",)"
+              R"("kernel launches 750 ms, 7.5%","kernels 6.00 s, 60.0%"])",
+              "[false,true]", "[40,45]", R"("Host: 500 ms, 5.0% of wall time")",
+              R"("Device: 6.00 s, 60.0% of wall time")",
+              R"([["Whole run","solve","cg","spmv"],[0,100]])",
+              R"(["Total on the device","Total on the host"])",
+              R"(["solve","end of step in solve","x (Host to Cuda) in setup","coupling",)"
+              R"("Cuda in setup"])",
+              R"(["Kokkos Version","4.7.1"])", R"(["sections"])"});
 }
 
 TEST_CASE("names stay text in the page") {

@@ -47,7 +47,7 @@ TEST_CASE("the kernels that top leaves out are summed in one line") {
   CHECK_THAT(line_starting(work.output({"report", "p.json", "--top", "1"}), "(3 more:"),
              Has(">4.00 s 40.0%"));
   CHECK(first_column(work.output({"report", "p.json", "--top", "2", "--by", "region"})) ==
-        Words{"solve/", "  cg/", "    spmv", "init", "(3"});
+        Words{"solve/", "  cg/", "    spmv", "    (1", "init", "(2"});
 }
 
 TEST_CASE("exact, unbounded, latency-bound and same-named rows are marked") {
@@ -161,6 +161,21 @@ TEST_CASE("Hatchet loads the tree and adds it up to the same times") {
                                       "(run)/solve/cg 7 7 1500", "(run)/solve/cg/axpy 1 1 1000",
                                       "(run)/solve/cg/spmv 6 6 500", "(run)/核 0.25 0.25 4",
                                       "(run)/核/(unnamed) 0.25 0.25 4"});
+}
+
+TEST_CASE("Hatchet adds the tree of a whole run up to the wall time") {
+  const std::string python = in_source(".venv/bin/python");
+  SKIP_UNLESS(std::filesystem::exists(python), "no .venv with requirements-dev.txt installed");
+  const Workspace work;
+  work.save("p.json", device_solver());
+  work.output({"report", "p.json", "--format", "hatchet", "-o", "tree.json"});
+  const Outcome loaded = work.run({python, in_source("tests/cli/load_in_hatchet.py"), "tree.json"});
+  CHECK(lines_of(loaded.out) ==
+        Words{"(run) 10 10 1005", "(run)/setup 3.25 3.25 5", "(run)/setup/fill 0.25 0.25 5",
+              "(run)/setup/x 1 1 0", "(run)/solve 5.75 5.75 1000",
+              "(run)/solve/cg 1.125 1.125 1000", "(run)/solve/cg/(sampler's fences) 0.25 0.25 0",
+              "(run)/solve/cg/spmv 0.5 0.5 1000", "(run)/solve/end of step 4 4 0"});
+  CHECK_THAT(read_file(work / "tree.json"), Has(R"x("device time":6.0,"device time (inc)":6.0)x"));
 }
 
 TEST_CASE("a run without kernels is reported in every format") {

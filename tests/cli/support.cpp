@@ -149,6 +149,23 @@ Profile balanced(Profile profile, double host_seconds) {
   return profile;
 }
 
+Profile device_solver() {
+  Profile profile = whole_profile_of(
+      {device_kernel("spmv", 6, 0.5, {"solve", "cg"}), host_kernel("fill", 0.25, 5, {"setup"})});
+  add_region(profile, {"setup"}, 2);
+  add_region(profile, {"solve"}, 0.625);
+  add_region(profile, {"solve", "cg"}, 0.375, 90);
+  add_fence(profile, "end of step", 4, {"solve"});
+  add_copy(profile, "x", 1, 640000000, {"setup"});
+  add_section(profile, "coupling", 0.5, 20);
+  profile.sample_waits.push_back({{"solve", "cg"}, 30, 0.25});
+  profile.memory.push_back(
+      {"Cuda", 96000000, {"setup"}, {{"x", 64000000}, {"(other)", 32000000}}, {}});
+  profile.allocations.push_back({"Cuda", "x", 2, 128000000, false});
+  profile.metadata = {{"Kokkos Version", "4.7.1"}};
+  return balanced(profile, 1);
+}
+
 Words operator+(Words first, const Words& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;

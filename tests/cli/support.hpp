@@ -43,6 +43,8 @@ void add_copy(Profile& profile, const std::string& label, double seconds, std::u
 void add_section(Profile& profile, const std::string& name, double seconds, std::uint64_t calls);
 /// Sets the times of the regions, the breakdown and the wall time to the sums of their parts.
 Profile balanced(Profile profile, double host_seconds = 0);
+/// A run of 10 s with a row in every table, and 6 s of work on a device.
+Profile device_solver();
 
 Words operator+(Words first, const Words& second);
 Words lines_of(const std::string& text);

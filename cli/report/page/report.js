@@ -4,6 +4,7 @@
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const hasRanks = data.ranks.length > 1;
+const hasDevice = data.timelines.length > 1;
 const ROWS_AT_ONCE = 200;
 const THINNEST_FRAME = 0.001;
 const THINNEST_LABEL = 0.025;
@@ -34,13 +35,13 @@ function shorten(name) {
 
 // ---- The tree ----
 
-/** Gives each node its parent and the names of its regions, and returns the leaves. */
+/** Gives each node its parent and the names of its regions, and returns the kernels. */
 function linkTree(region, path = [], leaves = []) {
   for (const node of region.children) {
     node.parent = region;
     node.path = path;
     if (node.children) linkTree(node, [...path, node.name], leaves);
-    else leaves.push(node);
+    else if (node.type === "kernel") leaves.push(node);
   }
   return leaves;
 }
@@ -61,13 +62,26 @@ function matches(node) {
 
 // ---- The tooltip ----
 
+const count = (number) => number.toLocaleString("en");
+
+/** The node's time on each timeline, or its own time where it is not a part of the tree. */
+function describeTime(node) {
+  const whole = data.whole ? "wall time" : "kernel time";
+  const line = (start, { time, share }) =>
+    (time === "-" ? `${start}Never timed` : `${start}${time}, ${share} of ${whole}`);
+  const inTree = node.parent || node === data.root;
+  if (!node.device) return [line("", inTree && node.type !== "kernel" ? node.tree : node.text)];
+  return [inTree && line("Host: ", node.tree), line("Device: ", node.device)];
+}
+
 function describe(node) {
+  const counted = data.whole && node.type !== "kernel" && node.parent ? "Calls" : "Launches";
   return [
     shorten(node.name),
     node.kind,
-    node.seconds === null ? "Never timed" : `${node.text.time}, ${node.text.share} of kernel time`,
+    ...describeTime(node),
     node.bounds && `95% interval: ${node.bounds.text}`,
-    `Launches: ${node.launches.toLocaleString("en")}, samples: ${node.samples.toLocaleString("en")}`,
+    node.launches && `${counted}: ${count(node.launches)}${node.samples ? `, samples: ${count(node.samples)}` : ""}`,
     node.spread?.text,
   ].filter(Boolean).join("\n");
 }
@@ -88,18 +102,40 @@ function withTooltip(made, text) {
   return made;
 }
 
+// ---- The wall time ----
+
+function drawTimelines() {
+  byId("wall-section").hidden = !data.whole;
+  byId("wall-hint").textContent = `${data.root.text.time}${hasRanks ? ", summed over ranks" : ""}`;
+  const ofPart = (made, part) => { made.dataset.part = part.key; return made; };
+  const text = (part) => `${part.label} ${part.time}, ${part.share}`;
+  for (const { name, parts } of data.timelines) {
+    const bars = parts.map((part) => {
+      const made = ofPart(element("div"), part);
+      made.style.width = percent(Math.min(part.width, 1));
+      return withTooltip(made, () => text(part));
+    });
+    const keys = parts.map((part) => element("li", "", ofPart(element("span", "swatch"), part), text(part)));
+    byId("timelines").append(element("div", "timeline",
+      element("span", "", name), element("div", "parts", ...bars), element("ul", "keys", ...keys)));
+  }
+}
+
 // ---- The icicle ----
 
+/** The node's width and time on the timeline that the icicle shows. */
+const drawn = (node) => (byId("device").checked ? node.device ?? { width: 0, time: "-" } : node.tree);
+
 function frame(node, depth, from, to) {
-  const label = to - from < THINNEST_LABEL ? "" : `${shorten(node.name)} \u00b7 ${node.text.time}`;
-  const made = span(element(node.children ? "button" : "div", "frame", label), from, to);
+  const label = to - from < THINNEST_LABEL ? "" : `${shorten(node.name)} \u00b7 ${drawn(node).time}`;
+  const made = span(element(node.children ? "button" : "div", `frame ${node.type}`, label), from, to);
   made.style.setProperty("--depth", depth);
   made.setAttribute("aria-label", shorten(node.name));
   made.classList.toggle("dim", !matches(node));
   if (node.children) {
     made.addEventListener("click", () => { view.zoom = node; drawIcicle(); });
-  } else {
-    coloured(made, node).classList.add("kernel");
+  } else if (node.type === "kernel") {
+    coloured(made, node);
   }
   return withTooltip(made, () => describe(node));
 }
@@ -110,8 +146,8 @@ function drawBranch(node, depth, from, to) {
   let levels = depth + 1;
   let left = from;
   for (const child of node.children ?? []) {
-    const width = node.seconds ? ((to - from) * child.seconds) / node.seconds : 0;
-    if (width < THINNEST_FRAME) break;  // The longest come first.
+    const width = drawn(node).width ? ((to - from) * drawn(child).width) / drawn(node).width : 0;
+    if (width < THINNEST_FRAME) continue;
     levels = Math.max(levels, drawBranch(child, depth + 1, left, left + width));
     left += width;
   }
@@ -120,6 +156,8 @@ function drawBranch(node, depth, from, to) {
 
 function drawIcicle() {
   const icicle = byId("icicle");
+  const measure = byId("device").checked ? "device time" : data.whole ? "wall time on the host" : "kernel time";
+  byId("width-hint").textContent = `Width is ${measure}.`;
   const above = [];
   for (let node = view.zoom.parent; node; node = node.parent) above.unshift(node);
   icicle.replaceChildren(...above.map((node, depth) => frame(node, depth, 0, 1)));
@@ -146,7 +184,27 @@ function drawRanks() {
   byId("last-rank").textContent = `rank ${data.ranks[data.ranks.length - 1].ranks}`;
 }
 
-// ---- The table ----
+// ---- The tables of regions, fences, copies, sections and memory ----
+
+function listingRow({ name, indent, cells }, width) {
+  const first = element("td", "name", shorten(name));
+  first.style.setProperty("--indent", indent);
+  const rest = Array.from({ length: width - 1 }, (_, i) => element("td", "", cells[i] ?? ""));
+  return element("tr", "", withTooltip(first, () => shorten(name)), ...rest);
+}
+
+function drawListings() {
+  for (const [id, { titles, lines }] of Object.entries(data.listings)) {
+    const found = lines.filter(matches);
+    const head = element("tr", "", ...titles.map((title, i) => element("th", i ? "" : "name", title)));
+    const body = element("tbody", "", ...found.map((line) => listingRow(line, titles.length)));
+    const table = element("table", "", element("thead", "", head), body);
+    byId(id).hidden = found.length === 0;
+    byId(id).replaceChildren(byId(id).firstChild, element("div", "scroll", table));
+  }
+}
+
+// ---- The table of kernels ----
 
 function nameCell(node) {
   if (node.children) return node.name;
@@ -177,15 +235,18 @@ function spreadPlot({ spread }) {
 const seconds = (node) => node.seconds;
 const imbalance = (node) => node.spread?.imbalance;
 const relativeError = ({ bounds, seconds }) => bounds && (bounds.high - bounds.low) / seconds;
-const perLaunch = (node) => (node.seconds === null ? null : node.seconds / node.launches);
+const perLaunch = (node) => node.perLaunch;
 
 const columns = [
   { title: "Kernel", className: "name", key: (node) => node.name.toLowerCase(), cell: nameCell },
   { title: "Time", key: seconds, cell: (node) => node.text.time },
+  ...(data.totals.length > 1 ? [
+    { title: "Runs on", key: (node) => Boolean(node.device), cell: (node) => (node.device ? "device" : "host") },
+  ] : []),
   { title: "Share", key: seconds, cell: (node) => node.text.share },
   { title: "Time with error bar", className: "plot", key: seconds, cell: timePlot },
   { title: "95% interval", key: relativeError, cell: (node) => node.text.interval },
-  { title: "Launches", key: (node) => node.launches, cell: (node) => node.launches.toLocaleString("en") },
+  { title: "Launches", key: (node) => node.launches, cell: (node) => count(node.launches) },
   { title: "Per launch", key: perLaunch, cell: (node) => node.text.perLaunch },
   ...(hasRanks ? [
     { title: "Imbalance", key: imbalance, cell: (node) => node.text.imbalance },
@@ -246,16 +307,26 @@ function start() {
     byId(list).append(...data[list].map((text) => element("li", "", text)));
   }
   byId("titles").append(...columns.map(titleCell));
-  byId("total").append(tableRow(data.root));
+  byId("total").append(...data.totals.map((total) => tableRow(total)));
+  byId("kernels").hidden = data.kernels.length === 0;
+  byId("metadata-section").hidden = data.metadata.length === 0;
+  for (const [key, value] of data.metadata) {
+    byId("metadata").append(element("dt", "", shorten(key)), element("dd", "", shorten(value)));
+  }
+  byId("device-choice").hidden = !hasDevice;
+  byId("device").addEventListener("change", drawIcicle);
   byId("search").addEventListener("input", (event) => {
     view.query = event.target.value.trim().toLowerCase();
     drawIcicle();
+    drawListings();
     drawTable();
   });
   byId("split").addEventListener("change", drawTable);
   byId("more").addEventListener("click", () => { view.rows *= 4; drawTable(); });
+  drawTimelines();
   drawIcicle();
   drawRanks();
+  drawListings();
   drawTable();
 }
 

@@ -1,0 +1,40 @@
+// The tables of a report as finished text, before they are laid out for a terminal or a page.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "cli/io/grid.hpp"
+#include "cli/report/figures.hpp"
+
+namespace kokkos_overlays::cli {
+
+/// A table with nothing to show has no lines.
+struct Listing {
+  std::string title;
+  std::vector<Grid::Column> columns;
+  std::vector<Grid::Line> lines;
+};
+
+/// How many rows a listing shows.
+struct RowLimit {
+  std::size_t most = 0;  ///< 0 shows all.
+  std::string hint;      ///< It tells how to see the other rows.
+};
+
+/// The host's timeline, and the device's beside it.
+Listing breakdown_listing(const Run& run);
+/// The regions with the most time outside their child regions, under the regions around them.
+Listing region_listing(const Run& run, const RowLimit& limit);
+/// One listing, or one for the device and one for the host.
+std::vector<Listing> kernel_listings(const Run& run, const RowLimit& limit);
+/// The whole tree. The limit counts its leaves.
+Listing tree_listing(const Run& run, const RowLimit& limit);
+Listing fence_listing(const Run& run, const RowLimit& limit);
+Listing copy_listing(const Run& run, const RowLimit& limit);
+Listing section_listing(const Run& run, const RowLimit& limit);
+/// The limit counts the labels of each memory space.
+Listing memory_listing(const Run& run, const RowLimit& limit);
+
+}  // namespace kokkos_overlays::cli
