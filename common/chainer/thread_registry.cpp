@@ -5,6 +5,7 @@
 namespace kokkos_overlays::detail {
 
 std::array<ThreadCacheEntry, 1024> thread_cache{};
+alignas(64) ThreadCacheEntry first_thread_entry{};
 
 namespace {
 
@@ -14,9 +15,10 @@ pthread_key_t key;
 std::atomic<bool> has_key{false};
 
 void release(void* state) {
-  ThreadCacheEntry& entry = thread_cache_entry(thread_identity());
-  if (entry.identity.load(std::memory_order_relaxed) == thread_identity()) {
-    entry.identity.store(0, std::memory_order_release);
+  for (ThreadCacheEntry* entry : {&first_thread_entry, &thread_cache_entry(thread_identity())}) {
+    if (entry->identity.load(std::memory_order_relaxed) == thread_identity()) {
+      entry->identity.store(0, std::memory_order_release);
+    }
   }
   static_cast<ThreadState*>(state)->in_use.store(false, std::memory_order_release);
 }
@@ -24,11 +26,13 @@ void release(void* state) {
 /// A thread whose entry is taken by another is found through its key each time, which costs a few
 /// nanoseconds.
 void try_to_cache(ThreadState& state) {
-  ThreadCacheEntry& entry = thread_cache_entry(thread_identity());
-  std::uintptr_t vacant = 0;
-  if (entry.identity.load(std::memory_order_relaxed) == vacant &&
-      entry.identity.compare_exchange_strong(vacant, thread_identity())) {
-    entry.state = &state;
+  for (ThreadCacheEntry* entry : {&first_thread_entry, &thread_cache_entry(thread_identity())}) {
+    std::uintptr_t vacant = 0;
+    if (entry->identity.load(std::memory_order_relaxed) == vacant &&
+        entry->identity.compare_exchange_strong(vacant, thread_identity())) {
+      entry->state = &state;
+      return;
+    }
   }
 }
 

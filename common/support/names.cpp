@@ -2,6 +2,7 @@
 
 #include <cxxabi.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
 #include <optional>
@@ -29,22 +30,19 @@ std::optional<std::string> demangle_class(std::string_view name) {
   return text ? std::optional<std::string>(text.get()) : std::nullopt;
 }
 
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+constexpr auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
 
 }  // namespace
 
 bool fold_digits(std::string_view name, std::string& pattern) {
   pattern.clear();
-  bool any = false;
-  for (std::size_t i = 0; i < name.size(); ++i) {
-    if (!is_digit(name[i])) {
-      pattern += name[i];
-    } else if (i == 0 || !is_digit(name[i - 1])) {
-      pattern += '#';
-      any = true;
-    }
+  for (auto text = name.begin();;) {
+    const auto digits = std::find_if(text, name.end(), is_digit);
+    pattern.append(text, digits);
+    if (digits == name.end()) return text != name.begin();
+    pattern += '#';
+    text = std::find_if_not(digits, name.end(), is_digit);
   }
-  return any;
 }
 
 bool folds_to(const char* name, const char* pattern) {

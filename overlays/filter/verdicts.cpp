@@ -90,14 +90,15 @@ VerdictCache::Entry& VerdictCache::search(NameMatcher& matcher, const char* name
     if (bytes_ > most_thread_bytes) {
       cache_.clear();
       entries_.clear();
+      names_.clear();
       bytes_ = 0;
     }
     entry = &entries_.emplace_back();
-    entry->text = name;
-    entry->name = entry->text.c_str();
+    const std::string_view text = names_.store(name);
+    entry->name = text.data();
     entry->context = context_of(matcher);
-    entry->verdict = matcher.match(entry->text);
-    bytes_ += entry->text.size() + bytes_per_entry;
+    entry->verdict = matcher.match(name);
+    bytes_ += text.size() + bytes_per_entry;
     cache_.add(*entry);
   }
   cache_.learn(*entry);

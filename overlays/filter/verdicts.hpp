@@ -75,7 +75,6 @@ class VerdictCache {
  private:
   struct Entry : experimental::Site {
     Verdict verdict;
-    std::string text;
   };
 
   static std::uint64_t context_of(const NameMatcher& matcher) {
@@ -85,6 +84,7 @@ class VerdictCache {
 
   experimental::SiteCache cache_;
   std::deque<Entry> entries_;
+  experimental::NameStore names_;
   std::size_t bytes_ = 0;
 };
 

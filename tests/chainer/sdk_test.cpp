@@ -1,6 +1,11 @@
 // The SDK's small building blocks, and the rule that keeps its private parts private.
-#include <atomic>
+#include <sys/mman.h>
+#include <unistd.h>
 
+#include <atomic>
+#include <random>
+
+#include "kokkos_overlays/experimental/name_store.hpp"
 #include "kokkos_overlays/experimental/region_stack.hpp"
 #include "kokkos_overlays/messages.hpp"
 #include "tests/support/catch.hpp"
@@ -31,6 +36,32 @@ TEST_CASE("a region stack pairs pops with pushes beyond its limit, and ignores a
 TEST_CASE("the warning of a missing pop names each suspect once") {
   CHECK(experimental::describe_missing_pop(3, "so on", {"a", "b", "a"}) ==
         "more than 3 regions are open, and so on. A pop is probably missing for one of: 'a', 'b'.");
+}
+
+TEST_CASE("a stored name equals just the same text, at any alignment and at the edges of a page") {
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  auto* pages =
+      static_cast<char*>(mmap(nullptr, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  char* usable = pages + page;
+  REQUIRE(mprotect(usable, page, PROT_READ | PROT_WRITE) == 0);
+  experimental::NameStore store;
+  std::mt19937 random(1);
+  int wrong = 0;
+  for (int trial = 0; trial < 50'000; ++trial) {
+    std::string kept(random() % 70, 'x');
+    std::string sent = kept;
+    const auto change = random() % 4;
+    if (change == 1) sent.resize(random() % 70, 'x');
+    if (change == 2 && !sent.empty()) sent[random() % sent.size()] = '\xf8';
+    std::fill_n(usable, page, 'x');
+    const std::size_t gap = random() % 20;
+    char* place = trial % 2 == 0 ? usable + gap : usable + page - gap - sent.size() - 1;
+    std::copy_n(sent.c_str(), sent.size() + 1, place);
+    wrong +=
+        experimental::NameStore::equals(store.store(kept).data(), place) != (kept == sent) ? 1 : 0;
+  }
+  CHECK(wrong == 0);
+  munmap(pages, 3 * page);
 }
 
 TEST_CASE("exactly one of many threads is the first at a Once") {

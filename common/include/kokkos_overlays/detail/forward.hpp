@@ -43,7 +43,8 @@ struct Route {
 
 /// The first overlay's record of the calling thread's current event.
 inline EventState& current_event(callback_chainer& next) {
-  return route.owner_event == nullptr ? state_of(next).event : *route.owner_event();
+  return KOKKOS_OVERLAY_LIKELY(route.owner_event == nullptr) ? state_of(next).event
+                                                             : *route.owner_event();
 }
 
 /// Sets, for a scope, where the events go that re-enter the first overlay.

@@ -96,17 +96,20 @@ class Runtime {
   template <class Event>
   [[gnu::always_inline]] static bool try_shortcut(const Event& event) {
     if constexpr (std::is_same_v<Event, EndKernel>) {
-      if ((event.id & id_forwarded) != 0) return false;
+      // An overlay with no `skip` for the begin mostly forwards.
+      constexpr bool mostly_drops = skips<void, Overlay, BeginKernel, PerThread&>;
+      if (__builtin_expect((event.id & id_forwarded) != 0, !mostly_drops)) return false;
     }
     ThreadState* thread = cached_thread();
-    return thread != nullptr && take_shortcut(*thread, event);
+    return KOKKOS_OVERLAY_LIKELY(thread != nullptr) && take_shortcut(*thread, event);
   }
 
   [[gnu::always_inline]] static bool take_shortcut(ThreadState& thread, const BeginKernel& event) {
-    if (KOKKOS_OVERLAY_UNLIKELY(thread.event.reentry != nullptr || thread.running.occupied() ||
-                                event.name == nullptr || event.id == nullptr)) {
-      return false;
-    }
+    // Separate tests compile to fewer instructions than one combined test.
+    if (KOKKOS_OVERLAY_UNLIKELY(event.name == nullptr)) return false;
+    if (KOKKOS_OVERLAY_UNLIKELY(thread.event.reentry != nullptr)) return false;
+    if (KOKKOS_OVERLAY_UNLIKELY(thread.running.occupied())) return false;
+    if (KOKKOS_OVERLAY_UNLIKELY(event.id == nullptr)) return false;
     std::uint64_t id = thread.next_kernel_id(event.device);
     const char* lasting_name =
         overlay().skip(BeginKernel{event.kind, event.name, event.device, &id}, local(thread));
@@ -120,7 +123,8 @@ class Runtime {
 
   [[gnu::always_inline]] static bool take_shortcut(ThreadState& thread, const EndKernel& event) {
     if constexpr (sees_dropped_ends) {
-      if (!thread.running.holds(event.id) || !overlay().skip(event, local(thread))) return false;
+      if (KOKKOS_OVERLAY_UNLIKELY(!thread.running.holds(event.id))) return false;
+      if (KOKKOS_OVERLAY_UNLIKELY(!overlay().skip(event, local(thread)))) return false;
       thread.running.clear();
       return true;
     } else {
@@ -133,7 +137,8 @@ class Runtime {
     if constexpr (std::is_same_v<Event, PushRegion> || std::is_same_v<Event, BeginFence>) {
       if (KOKKOS_OVERLAY_UNLIKELY(event.name == nullptr)) return false;
     }
-    return thread.event.reentry == nullptr && overlay().skip(event, local(thread));
+    if (KOKKOS_OVERLAY_UNLIKELY(thread.event.reentry != nullptr)) return false;
+    return overlay().skip(event, local(thread));
   }
 
   template <class Event, class... Fields>
@@ -202,24 +207,25 @@ class Runtime {
     const std::uint64_t before = thread.last_kernel_id;
     thread.lasting_name = nullptr;
     handle(thread, BeginKernel{event.kind, name, event.device, id});
-    const std::uint64_t after = thread.last_kernel_id;
-    const bool has_id = after != before && *id > before + id_on_host + id_forwarded &&
-                        *id <= after + id_on_host + id_forwarded;
-    const std::uint64_t own_id = has_id ? *id : thread.new_kernel_id(event.device);
+    // Forwarding or `assign_id` may have put one of the ids since `before` there.
+    const bool has_id = *id - (before + id_step) < thread.last_kernel_id - before;
+    const std::uint64_t own_id =
+        KOKKOS_OVERLAY_LIKELY(has_id) ? *id : thread.new_kernel_id(event.device);
     *id = own_id;
 
     if (KOKKOS_OVERLAY_UNLIKELY(thread.running.occupied())) displace_running(thread);
     thread.running.payload.device = event.device;
     thread.running.payload.name = thread.lasting_name;
     // Only the first overlay reports open kernels.
-    if (thread.lasting_name == nullptr && route.owner_event == nullptr) {
+    if (KOKKOS_OVERLAY_LIKELY(thread.lasting_name == nullptr && route.owner_event == nullptr)) {
       thread.running.payload.copy_name(name);
     }
     thread.running.occupy(own_id);
   }
 
   [[gnu::always_inline]] static void receive(ThreadState& thread, const EndKernel& event) {
-    const bool known = thread.running.vacate(event.id) || close_running_elsewhere(event.id);
+    const bool known =
+        KOKKOS_OVERLAY_LIKELY(thread.running.vacate(event.id)) || close_running_elsewhere(event.id);
     if (!sees_dropped_ends && known && (event.id & id_forwarded) == 0) return;
     handle(thread, event);
   }

@@ -37,7 +37,7 @@ struct Running {
     const std::size_t size = strnlen(text, sizeof copy);
     length = static_cast<std::uint32_t>(size);
     std::uint64_t word = 0;
-    if (size < word_size) {
+    if (KOKKOS_OVERLAY_UNLIKELY(size < word_size)) {
       for (std::size_t i = 0; i < size; ++i) word |= std::uint64_t{std::uint8_t(text[i])} << 8 * i;
       copy[0] = word;
       return;

@@ -78,6 +78,9 @@ struct ThreadCacheEntry {
 };
 [[gnu::visibility("hidden")]] extern std::array<ThreadCacheEntry, 1024> thread_cache;
 
+/// The entry of the first thread, which in most programs is the only one. It needs no hash.
+[[gnu::visibility("hidden")]] extern ThreadCacheEntry first_thread_entry;
+
 inline ThreadCacheEntry& thread_cache_entry(std::uintptr_t identity) {
   return thread_cache[(static_cast<std::uint32_t>(identity >> 6U) * 0x9e3779b1U) >> 22U];
 }
@@ -90,11 +93,13 @@ ThreadState& find_or_adopt_thread();
 /// Null for a thread's first event, and for a thread whose entry another has taken.
 inline ThreadState* cached_thread() {
   const std::uintptr_t self = thread_identity();
-  const ThreadCacheEntry& entry = thread_cache_entry(self);
-  if (KOKKOS_OVERLAY_UNLIKELY(entry.identity.load(std::memory_order_relaxed) != self))
-    return nullptr;
-  if (entry.state == nullptr) __builtin_unreachable();
-  return entry.state;
+  const ThreadCacheEntry* entry = &first_thread_entry;
+  if (KOKKOS_OVERLAY_UNLIKELY(entry->identity.load(std::memory_order_relaxed) != self)) {
+    entry = &thread_cache_entry(self);
+    if (entry->identity.load(std::memory_order_relaxed) != self) return nullptr;
+  }
+  if (entry->state == nullptr) __builtin_unreachable();
+  return entry->state;
 }
 
 inline ThreadState& this_thread() {

@@ -26,13 +26,12 @@ struct KindInfo {
   Callback begin;
   Callback end;
 };
-#define KO_DETAIL_KIND_INFO(kind, text) \
-  KindInfo{text, Callback::begin_##kind, Callback::end_##kind},
-inline constexpr std::array kernel_kinds{
-    KO_DETAIL_CALLBACKS(KO_DETAIL_IGNORE, KO_DETAIL_KIND_INFO)};
-
-constexpr const KindInfo& kind_info(KernelKind kind) {
-  return kernel_kinds[static_cast<std::size_t>(kind)];
+// A table would be read from memory even where the kind is a constant.
+#define KO_DETAIL_KIND_INFO(name, text) \
+  if (kind == KernelKind::name) return {text, Callback::begin_##name, Callback::end_##name};
+constexpr KindInfo kind_info(KernelKind kind) {
+  KO_DETAIL_CALLBACKS(KO_DETAIL_IGNORE, KO_DETAIL_KIND_INFO)
+  return {"unknown", Callback::begin_parallel_for, Callback::end_parallel_for};
 }
 
 using CallbackSet = std::uint64_t;

@@ -11,6 +11,8 @@
 #include <string>
 #include <vector>
 
+#include "kokkos_overlays/experimental/relaxed.hpp"
+
 namespace kokkos_overlays::experimental {
 
 /// Counts the open regions, for an overlay that keeps nothing else about them.
@@ -20,7 +22,7 @@ class RegionDepth {
   /// Returns the new region's depth, from 1.
   std::uint64_t push() { return ++depth_; }
   /// Returns the depth of the region that ends, or 0 for a pop that has no push.
-  std::uint64_t pop() { return depth_ > 0 ? depth_-- : 0; }
+  std::uint64_t pop() { return KOKKOS_OVERLAY_LIKELY(depth_ > 0) ? depth_-- : 0; }
   void clear() { depth_ = 0; }
 
  private:
@@ -43,7 +45,7 @@ class RegionStack {
   const Entry* top() const { return entry_at(depth()); }
 
   void push(const Entry& entry) {
-    if (!full()) entries_[depth()] = entry;
+    if (KOKKOS_OVERLAY_LIKELY(!full())) entries_[depth()] = entry;
     count_.push();
   }
   /// Returns what `top` did. The entry stays valid until the next push.
@@ -52,7 +54,7 @@ class RegionStack {
 
  private:
   const Entry* entry_at(std::uint64_t depth) const {
-    return depth - 1 < limit ? &entries_[depth - 1] : nullptr;
+    return KOKKOS_OVERLAY_LIKELY(depth - 1 < limit) ? &entries_[depth - 1] : nullptr;
   }
 
   RegionDepth count_;

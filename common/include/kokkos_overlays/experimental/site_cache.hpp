@@ -7,11 +7,11 @@
 
 #include <array>
 #include <cstdint>
-#include <cstring>
 #include <functional>
 #include <string_view>
 #include <vector>
 
+#include "kokkos_overlays/experimental/name_store.hpp"
 #include "kokkos_overlays/experimental/relaxed.hpp"
 
 namespace kokkos_overlays::experimental {
@@ -19,7 +19,7 @@ namespace kokkos_overlays::experimental {
 /// A name in a context. Overlays derive from it to add what they know.
 struct Site {
   std::uint64_t context = ~std::uint64_t{0};
-  const char* name = "";  ///< Must outlive its place in the cache.
+  const char* name = "";  ///< It must come from a NameStore, and outlive its place in the cache.
   std::uint32_t hash = 0;
 };
 
@@ -36,8 +36,8 @@ class SiteCache {
   /// The guess, if it is right. Nothing changes until the caller calls `advance`.
   [[gnu::always_inline]] Site* peek(std::uint64_t context, const char* name) const {
     Site& site = guess();
-    const bool right = site.context == context && std::strcmp(site.name, name) == 0;
-    return KOKKOS_OVERLAY_LIKELY(right) ? &site : nullptr;
+    if (KOKKOS_OVERLAY_UNLIKELY(site.context != context)) return nullptr;
+    return KOKKOS_OVERLAY_LIKELY(NameStore::equals(site.name, name)) ? &site : nullptr;
   }
 
   /// Two bits a step, so about the last five sites choose the guess.

@@ -30,6 +30,9 @@ inline void name_kernel(callback_chainer& next, const char* name) {
   detail::state_of(next).lasting_name = name;
 }
 
+/// Whether the kernel that ends was forwarded by this overlay.
+inline bool was_forwarded(const EndKernel& event) { return (event.id & detail::id_forwarded) != 0; }
+
 /// Gives a kernel that the overlay does not forward the id that its end will carry.
 inline void assign_id(callback_chainer& next, const BeginKernel& event) {
   *event.id = detail::state_of(next).new_kernel_id(event.device);
