@@ -10,7 +10,7 @@ endfunction()
 
 ko_add_benchmark(launch launch_cost.cpp)
 ko_add_benchmark(device device_slowdown.cpp)
-ko_add_benchmark(statistics statistics.cpp ko_sampling ko_virtual_time)
+ko_add_benchmark(statistics statistics.cpp ko_tables ko_virtual_time)
 ko_add_benchmark(job long_job.cpp)
 
 if(TARGET ko_kokkos_kernels)

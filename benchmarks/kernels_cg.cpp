@@ -1,5 +1,6 @@
 // Conjugate gradients with Kokkos Kernels on a five-point Laplacian. Prints the nanoseconds for
-// each launch in its quickest batch of solves.
+// each launch in its quickest batch of solves, and the seconds of all of them, which are the region
+// `all solves`.
 //
 //   kernels_cg [grid side]
 #include <KokkosBlas1_axpby.hpp>
@@ -79,12 +80,16 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   constexpr int solves_per_batch = 100;
   double quickest = 1e9;
   double residual = 0;
+  Kokkos::Profiling::pushRegion("all solves");
+  const Kokkos::Timer whole;
   for (int batch = 0; batch < 30; ++batch) {
     const Kokkos::Timer timer;
     for (int i = 0; i < solves_per_batch; ++i) residual = solver.solve();
     quickest = std::min(quickest, timer.seconds());
   }
-  std::printf("%.1f ns a launch, squared residual %.3e\n",
-              quickest * 1e9 / (solves_per_batch * launches_per_solve), residual);
+  const double seconds = whole.seconds();
+  Kokkos::Profiling::popRegion();
+  std::printf("%.1f ns a launch, %.6f s in all, squared residual %.3e\n",
+              quickest * 1e9 / (solves_per_batch * launches_per_solve), seconds, residual);
   std::fflush(stdout);
 }

@@ -82,6 +82,7 @@ std::vector<Rival> rivals() {
       {"empty tool", "empty"},
       {"sampler, skipped launches only", "sampler;empty", no_pick},
       {"sampler alone, rate 101 (fences are free)", "sampler", {{"SAMPLER_RATE", "101"}}},
+      {"sampler alone, budget 1% (fences are free)", "sampler"},
       {"sampler, skipped, REGIONS=all", "sampler;empty", {{"SAMPLER_RATE", "1e15"}}},
       {"passthrough over the empty tool", "passthrough;empty"},
       {"guard over the empty tool", "guard;empty"}};
@@ -114,12 +115,22 @@ void compare_launches() {
               {format_fixed(times[2 * i], 1), format_fixed(times[2 * i] - times[0], 1),
                format_fixed(times[2 * i + 1], 1), format_fixed(times[2 * i + 1] - times[1], 1)});
   }
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    if (!kokkos_overlays::support::contains(all[i].list, "/")) continue;
-    print_row(
-        "ours / " + all[i].label.substr(0, all[i].label.find(',')),
-        {ratio(times[2], times[2 * i], 3), ratio(times[2] - times[0], times[2 * i] - times[0], 3),
-         ratio(times[3], times[2 * i + 1], 3)});
+  for (std::size_t peer = 0; peer < all.size(); ++peer) {
+    if (!kokkos_overlays::support::contains(all[peer].list, "/")) continue;
+    print_title("As a ratio to: " + all[peer].label);
+    // The sampler of kokkos-tools sees no regions, and is comparable with ours alone.
+    const bool is_sampler = !all[peer].settings.empty();
+    for (std::size_t i = 1; i < (is_sampler ? 2 : peer); ++i) {
+      if (kokkos_overlays::support::contains(all[i].list, "/")) continue;
+      std::vector<std::string> cells;
+      for (std::size_t loop = 0; loop < (is_sampler ? 1U : 2U); ++loop) {
+        const double ours = times[2 * i + loop];
+        const double theirs = times[2 * peer + loop];
+        cells.push_back(ratio(ours, theirs, 3));
+        cells.push_back(ratio(ours - times[loop], theirs - times[loop], 3));
+      }
+      print_row(all[i].label, cells);
+    }
   }
 }
 

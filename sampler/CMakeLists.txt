@@ -1,19 +1,33 @@
-# The statistics, which need neither Kokkos's interface nor a clock of their own.
-add_library(ko_sampling STATIC
-  budget.cpp
-  estimate.cpp
-  schedule.cpp)
-target_include_directories(ko_sampling PUBLIC "${PROJECT_SOURCE_DIR}")
+# Data flows from a policy through a timer into a table, and from there to the output. Each of these
+# is a library that sees only those before it.
+function(ko_add_sampler_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  list(TRANSFORM arg_SOURCES PREPEND ${name}/)
+  add_library(ko_${name} STATIC ${arg_SOURCES})
+  ko_layer(ko_${name} PUBLIC sampler/${name})
+  target_link_libraries(ko_${name} PUBLIC ${arg_USES})
+  target_compile_options(ko_${name} PRIVATE -fno-plt)
+endfunction()
+
+ko_add_sampler_layer(policy
+  SOURCES budget.cpp budget_policy.cpp policy.cpp schedule.cpp span_policy.cpp wait_tracker.cpp
+  USES ko_sdk)
+ko_add_sampler_layer(timers SOURCES clock.cpp)
+ko_add_sampler_layer(tables
+  SOURCES catalog.cpp estimate.cpp host_times.cpp memory.cpp names.cpp open_spans.cpp sections.cpp
+    site.cpp snapshot.cpp span_tree.cpp
+  USES ko_policy ko_timers ko_profile)
+ko_add_sampler_layer(output
+  SOURCES coverage.cpp profile_file.cpp ranking.cpp summary.cpp watch.cpp
+  USES ko_tables)
 
 ko_add_overlay(sampler
-  catalog.cpp
-  coverage.cpp
-  output.cpp
-  picker.cpp
+  host_timeline.cpp
+  launches.cpp
+  reporter.cpp
   sampler.cpp
   settings.cpp
-  sites.cpp
-  snapshot.cpp
-  summary.cpp)
-target_link_libraries(kp_sampler PRIVATE ko_sampling ko_profile)
-target_include_directories(kp_sampler PRIVATE "${PROJECT_SOURCE_DIR}")
+  thread.cpp
+  tool_regions.cpp)
+ko_layer(kp_sampler PRIVATE sampler)
+target_link_libraries(kp_sampler PRIVATE ko_output)

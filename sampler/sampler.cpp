@@ -1,27 +1,25 @@
-// The sampler: counts every launch, and fences, times and forwards the few that it picks.
+// The sampler: accounts for the whole run, and fences, times and forwards the launches that it
+// picks.
+//
+// This file only routes events. The `skip` functions are the fast path, on which a span is counted
+// and nothing else.
 #include <kokkos_overlays/overlay.hpp>
 
 #include <algorithm>
-#include <mutex>
 #include <optional>
 
 #include "kokkos_overlays/experimental/chain.hpp"
-#include "kokkos_overlays/experimental/fences.hpp"
 #include "kokkos_overlays/experimental/locks.hpp"
 #include "kokkos_overlays/experimental/threads.hpp"
-#include "sampler/coverage.hpp"
-#include "sampler/output.hpp"
-#include "sampler/picker.hpp"
-#include "sampler/summary.hpp"
+#include "sampler/launches.hpp"
+#include "sampler/reporter.hpp"
 #include "sampler/tool_arguments.hpp"
-#include "support/command_line.hpp"
 #include "support/known_tools.hpp"
-#include "support/rank.hpp"
-#include "support/text.hpp"
 
 namespace kokkos_overlays::sampler {
 namespace {
 
+using experimental::callback_of;
 using experimental::Traits;
 
 bool lists(const std::vector<std::string>& entries, support::KnownTool tool) {
@@ -30,205 +28,237 @@ bool lists(const std::vector<std::string>& entries, support::KnownTool tool) {
   });
 }
 
+bool over_tool() { return (experimental::traits_behind() & Traits::observes) != 0; }
+
+const char* or_empty(const char* name) { return name != nullptr ? name : ""; }
+
 class Sampler {
  public:
   using PerThread = Thread;
   static constexpr std::uint32_t link_traits = Traits::samples;
 
   void on(const Setup&, callback_chainer&) {
-    plan_ = settings_.plan(
-        over_tool(), lists(experimental::list_entries(), support::KnownTool::kokkos_tools_sampler));
-    forwards_regions_ = plan_.regions != Regions::sampled &&
-                        (experimental::exported_behind() & experimental::region_callbacks) != 0;
-    output_.emplace(settings_);
-    budget_.emplace(plan_.budget);
-    picker_.emplace(plan_, clock_, *budget_);
-    if (settings_.their_verbose->value > 0U) inform("sampler: " + plan_.describe());
+    const bool theirs_listed =
+        lists(experimental::list_entries(), support::KnownTool::kokkos_tools_sampler);
+    plan_ = settings_.plan(over_tool(), theirs_listed);
+    reporter_.emplace(settings_, plan_, clock_, budget_, tables_);
+    timeline_.emplace(plan_, clock_);
+    regions_.emplace(plan_, clock_);
+    launches_.emplace(plan_, clock_, budget_, *timeline_, *regions_);
+    forwards_regions_ = regions_->forwards_all();
+    forwards_fences_ = (experimental::exported_behind() & experimental::fence_callbacks) != 0;
+    if (settings_.their_verbose->value > 0U) inform("sampler: " + describe(plan_));
   }
 
   void on(const Init& event, callback_chainer& next) {
     tool_arguments_.note_version(event.interface_version);
     next(event);
+    if (reporter_->start_watch()) timeline_->note_watch_thread();
   }
 
   void on(const ParseArgs& event, callback_chainer& next) { next(tool_arguments_.complete(event)); }
 
+  void on(const PrintHelp& event, callback_chainer& next) {
+    reporter_->stop_watch();
+    next(event);
+  }
+
   [[gnu::always_inline]] static const char* skip(const BeginKernel& event, Thread& thread) {
-    if (KOKKOS_OVERLAY_UNLIKELY(thread.launches + 1 >= thread.due)) return nullptr;
-    KernelSite* site = thread.sites.expected_kernel(event);
-    if (KOKKOS_OVERLAY_UNLIKELY(site == nullptr || site->launches + 1 >= site->block.pick))
+    if (KOKKOS_OVERLAY_UNLIKELY(thread.picks.launches + 1 >= thread.picks.due || poked(thread)))
       return nullptr;
-    thread.sites.count(*site);
-    ++thread.launches;
+    Site* site =
+        thread.tables.tree.try_enter(SpanTag::kernel(event.kind, event.device), event.name);
+    if (KOKKOS_OVERLAY_UNLIKELY(site == nullptr)) return nullptr;
+    site->open_id = SpanTree::digest(*event.id);
+    ++thread.picks.launches;
+    if (site->name == nullptr) __builtin_unreachable();
     return site->name;
   }
 
+  [[gnu::always_inline]] static bool skip(const EndKernel& event, Thread& thread) {
+    return !poked(thread) && thread.tables.tree.try_leave_kernel(event.id);
+  }
+
   [[gnu::always_inline]] bool skip(const PushRegion& event, Thread& thread) const {
-    return !forwards_regions_ && thread.sites.push_expected(event.name);
+    return KOKKOS_OVERLAY_LIKELY(!forwards_regions_) && try_push(event, thread);
   }
 
   [[gnu::always_inline]] bool skip(const PopRegion&, Thread& thread) const {
-    if (!forwards_regions_) thread.sites.pop();
-    return !forwards_regions_;
+    return KOKKOS_OVERLAY_LIKELY(!forwards_regions_) && try_pop(thread);
+  }
+
+  [[gnu::always_inline]] bool skip(const BeginFence& event, Thread& thread) const {
+    if (forwards_fences_ || poked(thread) || thread.picks.wait.active()) return false;
+    SpanTree& tree = thread.tables.tree;
+    return tree.current().in_copy ||
+           tree.try_enter(SpanTag::fence(event.device), event.name) != nullptr;
+  }
+
+  [[gnu::always_inline]] bool skip(const EndFence&, Thread& thread) const {
+    if (forwards_fences_ || poked(thread)) return false;
+    SpanTree& tree = thread.tables.tree;
+    return tree.current().in_copy || tree.try_leave_fence();
   }
 
   void on(const BeginKernel& event, callback_chainer& next, Thread& thread) {
-    KernelSite& site = thread.sites.count_kernel(event, catalog_);
-    experimental::name_kernel(next, site.name);
-    // A killed run must not leave an earlier run's profile to pass for its own.
-    if (thread.launches == 0 && output_->claim_stale_file())
-      flush(clock_.now(), Budget::Account::startup);
-    if (++thread.launches < thread.due && site.launches < site.block.pick) return;
-    if (const std::optional<double> now = picker_->begin(event, next, thread, site)) {
-      flush_if_due(*now);
-    }
+    if (thread.picks.launches == 0) reporter_->replace_stale_file();
+    enter(SpanTag::kernel(event.kind, event.device), event.name, thread);
+    launches_->begin(event, next, thread);
   }
 
   void on(const EndKernel& event, callback_chainer& next, Thread& thread) {
-    flush_if_due(picker_->end(event, next, thread));
+    const bool measured =
+        experimental::was_forwarded(event) || thread.tables.tree.current().slow_end;
+    launches_->end(event, next, thread);
+    if (measured) reporter_->flush_if_due();
   }
 
   void on(const PushRegion& event, callback_chainer& next, Thread& thread) {
-    thread.sites.push(event.name, catalog_);
-    if (forwards_regions_) forward_region(event, next, thread);
+    regions_->fence_before(callback_of(event), next, thread);
+    if (forwards_regions_ && try_push(event, thread))
+      return regions_->push(event, next, thread, false);
+    timeline_->catch_up(thread);
+    const Site* site = thread.tables.tree.push(event.name, tables_.catalog);
+    regions_->push(event, next, thread, site != nullptr && timeline_->is_long(*site));
+    if (site != nullptr) timeline_->begin(thread);
   }
 
   void on(const PopRegion& event, callback_chainer& next, Thread& thread) {
-    thread.sites.pop();
-    if (forwards_regions_) forward_region(event, next, thread);
+    regions_->fence_before(callback_of(event), next, thread);
+    const bool was_sent = ToolRegions::has_innermost(thread);
+    if (forwards_regions_ && try_pop(thread)) return regions_->pop(next, thread, false);
+    timeline_->end(thread, thread.tables.tree.pop());
+    regions_->pop(next, thread, was_sent);
+    reporter_->flush_if_due();
   }
 
-  void on(const BeginDeepCopy& event, callback_chainer& next) { forward_boundary(event, next); }
-  void on(const EndDeepCopy& event, callback_chainer& next) { forward_boundary(event, next); }
-
+  /// A fence inside a copy belongs to the copy.
   void on(const BeginFence& event, callback_chainer& next, Thread& thread) {
-    picker_->note_fence(thread, event.device);
+    launches_->note_fence(thread, event.device);
+    next(event);
+    if (thread.tables.tree.current().in_copy) return timeline_->catch_up(thread);
+    enter(SpanTag::fence(event.device), or_empty(event.name), thread);
+    timeline_->begin(thread);
+  }
+
+  void on(const EndFence& event, callback_chainer& next, Thread& thread) {
+    const SpanTree& tree = thread.tables.tree;
+    timeline_->end(thread, tree.current().in_copy ? nullptr : tree.find_open(SpanKind::fence));
+    next(event);
+  }
+
+  void on(const BeginDeepCopy& event, callback_chainer& next, Thread& thread) {
+    regions_->fence_before(callback_of(event), next, thread);
+    next.unfenced(event);
+    const SpanTag tag = SpanTag::copy(tables_.catalog.space_number(event.from_space.view()),
+                                      tables_.catalog.space_number(event.to_space.view()));
+    thread.tables.tree.add_bytes(enter(tag, or_empty(event.to_label), thread), event.bytes);
+    timeline_->begin(thread);
+  }
+
+  void on(const EndDeepCopy& event, callback_chainer& next, Thread& thread) {
+    regions_->fence_before(callback_of(event), next, thread);
+    timeline_->end(thread, thread.tables.tree.find_open(SpanKind::copy));
+    next.unfenced(event);
+  }
+
+  void on(const Allocate& event, callback_chainer& next, Thread& thread) {
+    tables_.memory.allocate(event.space.view(), event.label, event.address, event.bytes,
+                            thread.tables.tree.current().path);
+    next(event);
+  }
+
+  void on(const Deallocate& event, callback_chainer& next) {
+    tables_.memory.deallocate(event.space.view(), event.label, event.address, event.bytes);
+    next(event);
+  }
+
+  void on(const CreateSection& event, callback_chainer& next) {
+    next(event);
+    if (event.id != nullptr) *event.id = tables_.sections.create(event.name, *event.id);
+  }
+
+  void on(const StartSection& event, callback_chainer& next) {
+    next(StartSection{tables_.sections.start(event.id, clock_.now()).value_or(event.id)});
+  }
+
+  void on(const StopSection& event, callback_chainer& next) {
+    next(StopSection{tables_.sections.stop(event.id, clock_.now()).value_or(event.id)});
+  }
+
+  void on(const DestroySection& event, callback_chainer& next) {
+    next(DestroySection{tables_.sections.destroy(event.id, clock_.now()).value_or(event.id)});
+  }
+
+  void on(const Metadata& event, callback_chainer& next) {
+    tables_.metadata.declare(event.key, event.value);
     next(event);
   }
 
   void on(const Finalize& event, callback_chainer& next, Thread& thread) {
-    // The profile first: a tool that aborts in its own finalize must not take it along.
-    const std::string summary = conclude(thread, true);
-    next(event);
-    if (!summary.empty()) inform(summary);
+    conclude(event, next, thread, true);
   }
 
   void on(const Exit& event, callback_chainer& next, Thread& thread) {
-    const std::string summary =
-        !experimental::is_interrupted(next) ? conclude(thread, event.status == 0) : "";
-    next(event);
-    if (!summary.empty()) inform(summary);
+    conclude(event, next, thread, event.status == 0);
   }
 
  private:
-  static bool over_tool() { return (experimental::traits_behind() & Traits::observes) != 0; }
-
-  /// A region's or a deep copy's begin or end.
-  template <class Event>
-  void forward_boundary(const Event& event, callback_chainer& next) {
-    const bool fenced = plan_.regions == Regions::fenced &&
-                        (experimental::wanted_behind() &
-                         experimental::set_of(experimental::callback_of(event))) != 0;
-    if (fenced) next.fence();
-    next.unfenced(event);
+  [[gnu::always_inline]] static bool poked(const Thread& thread) {
+    return KOKKOS_OVERLAY_UNLIKELY(thread.tables.open.poked());
+  }
+  [[gnu::always_inline]] static bool try_push(const PushRegion& event, Thread& thread) {
+    return !poked(thread) && thread.tables.tree.try_push(event.name);
+  }
+  [[gnu::always_inline]] static bool try_pop(Thread& thread) {
+    return !poked(thread) && thread.tables.tree.try_pop();
   }
 
-  /// Times a few, to tell the user what the tool's regions cost.
-  template <class Event>
-  void forward_region(const Event& event, callback_chainer& next, Thread& thread) {
-    constexpr std::uint32_t one_in = 251;  // A prime, which no loop is likely to fall in step with.
-    if (++thread.region_events % one_in != 0) return forward_boundary(event, next);
-    const double before = clock_.now();
-    const double start = clock_.now();
-    forward_boundary(event, next);
-    const double seconds = clock_.now() - start - (start - before);
-    region_nanoseconds_ += static_cast<std::int64_t>(seconds * one_in * 1e9);
-  }
-
-  profile::Profile header(bool complete) const {
-    profile::Profile result;
-    result.complete = complete;
-    result.rank = support::own_rank().index;
-    result.ranks = support::own_rank().count;
-    result.fenced = plan_.fence && experimental::has_fence_action();
-    result.filtered = (experimental::traits_in_front() & (Traits::filters | Traits::samples)) != 0;
-    result.command = command_;
-    result.host = support::host_name();
-    result.mode = SettingSyntax<Mode>::show(plan_.mode);
-    if (plan_.mode == Mode::budget) {
-      result.budget = plan_.budget;
-    } else {
-      result.rate = plan_.rate;
-    }
-    if (plan_.mode == Mode::random) result.chance = 1 / plan_.period;
-    result.wall_seconds = clock_.now();
-    result.cost_seconds = picker_->cost();
-    return result;
-  }
-
-  Snapshot take_snapshot(profile::Profile& header) const {
-    Snapshot snapshot(catalog_, header.fenced);
-    header.launches = snapshot.launches();
-    header.samples = snapshot.samples();
-    return snapshot;
-  }
-
-  void flush_if_due(double now) {
-    if (output_->claim_flush(now)) flush(now, Budget::Account::steady);
-  }
-
-  void flush(double now, Budget::Account account) {
-    const experimental::CriticalSection section;
-    const std::unique_lock lock(output_mutex_, std::try_to_lock);
-    if (!lock || concluded_) return;
-    profile::Profile flushed = header(false);
-    const Snapshot snapshot = take_snapshot(flushed);
-    output_->write(flushed, snapshot);
-    budget_->charge(clock_.now() - now, account);
+  Site& enter(SpanTag tag, const char* name, Thread& thread) {
+    timeline_->catch_up(thread);
+    return thread.tables.tree.enter(tag, name, tables_.catalog);
   }
 
   std::optional<ToolShare> tool_share() const {
     if (!over_tool()) return std::nullopt;
-    return ToolShare{Picker::picks(), (experimental::traits_behind() & Traits::filters) != 0,
-                     lists(experimental::branches_behind().front().entries,
-                           support::KnownTool::space_time_stack),
-                     static_cast<double>(region_nanoseconds_.load()) * 1e-9};
+    ToolShare share{0, (experimental::traits_behind() & Traits::filters) != 0,
+                    lists(experimental::branches_behind().front().entries,
+                          support::KnownTool::space_time_stack),
+                    regions_->cost()};
+    experimental::for_each_thread<Thread>(
+        [&](const Thread& thread) { share.launches += thread.forwarded_launches; });
+    return share;
   }
 
-  /// Writes the profile, checks the coverage, and returns the summary. A program that finalizes in
-  /// a static destructor comes here twice, and the second time only the profile is renewed.
-  std::string conclude(Thread& thread, bool complete) {
-    if (experimental::is_help_run()) return {};
-    picker_->settle(thread);
-    const experimental::Lock lock(output_mutex_);
-    profile::Profile last = header(complete);
-    const Snapshot snapshot = take_snapshot(last);
-    const bool written = output_->write(last, snapshot);
-    if (std::exchange(concluded_, true)) return {};
-    check_coverage(snapshot, plan_, picker_->stalled(), *settings_.coverage);
-    if (!*settings_.summary || !is_root_rank()) return {};
-    return summarize(last, snapshot, plan_, tool_share(), written ? output_->path() : "");
+  /// The profile comes first, because a tool that aborts in its own finalize must not take it
+  /// along.
+  template <class Event>
+  void conclude(const Event& event, callback_chainer& next, Thread& thread, bool complete) {
+    std::string summary;
+    if (!experimental::is_help_run() && !experimental::is_interrupted(next)) {
+      launches_->note_synchronization(thread);
+      summary = reporter_->conclude(complete, launches_->stalled(), tool_share());
+    }
+    next(event);
+    if (!summary.empty()) inform(summary);
   }
 
   bool forwards_regions_ = false;
+  bool forwards_fences_ = false;
   Settings settings_;
   Plan plan_;
   Clock clock_;
-  Catalog catalog_{settings_.max_rows->value};
-  std::vector<std::string> command_ = support::command_line();
+  Budget budget_{settings_.budget->value};
+  SharedTables tables_{settings_.max_rows->value};
   ToolArguments tool_arguments_;
-  // These wait for Setup, which tells whether a tool follows.
-  std::optional<Output> output_;
-  std::optional<Budget> budget_;
-  std::optional<Picker> picker_;
-
-  std::atomic<std::int64_t> region_nanoseconds_{0};
-  std::mutex output_mutex_;
-  bool concluded_ = false;
+  // These wait for Setup, which tells what follows in the list.
+  std::optional<Reporter> reporter_;
+  std::optional<HostTimeline> timeline_;
+  std::optional<ToolRegions> regions_;
+  std::optional<Launches> launches_;
 };
 
 }  // namespace
-
 }  // namespace kokkos_overlays::sampler
 
 KOKKOS_OVERLAY(kokkos_overlays::sampler::Sampler, "SAMPLER")

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "sampler/schedule.hpp"
+#include "sampler/policy/schedule.hpp"
 #include "support/sampling_values.hpp"
 #include "support/text.hpp"
 
@@ -140,7 +140,8 @@ Settings::Settings()
       fence("FENCE", true, "off: never fence; the times of device kernels are then launch times"),
       regions("REGIONS", Regions::all,
               "What a tool sees of regions. all: each one, unfenced. fenced: each one, and deep "
-              "copies, between fences. sampled: only those around a pick, which is the cheapest"),
+              "copies, between fences. long: each call of a region that lasts 20 us or more, and "
+              "shorter ones around picks. sampled: only those around picks"),
       coverage("COVERAGE", CheckLevel::warn,
                "Name the kernels that ran but were never timed. error: also turn an exit status of "
                "0 into 3"),
@@ -149,11 +150,14 @@ Settings::Settings()
              "variable. Where ranks could collide, the rank goes before the extension"),
       flush("FLUSH", {60},
             "Rewrite the profile after 1, 2, 4... seconds, then this often, so that a killed job "
-            "leaves one. Checked at picks. 0: only at the end"),
-      summary("SUMMARY", true, "Print the top kernels on stderr at the end"),
+            "leaves one. 0: only at the end"),
+      watch("WATCH", true,
+            "When a profile is written, start one thread that writes the flushes and notices rare "
+            "long spans. off: start none"),
+      summary("SUMMARY", true, "Print where the time went on stderr at the end"),
       seed("SEED", 1, "Seeds the picks. It is the same on all ranks, so that they stall together"),
       max_rows("MAX_ROWS", {65536},
-               "The most rows, and the most region paths. The rest is counted under (other)"),
+               "The most rows of each table. The rest is counted under (other)"),
       their_skip("SKIP", {}, "From kokkos-tools: SKIP=N is RATE=N+1"),
       their_chance("PROB", {},
                    "From kokkos-tools: mode random with this chance. It wins over SKIP"),
@@ -183,13 +187,6 @@ Plan Settings::plan(bool over_tool, bool ignore_kokkos_tools) const {
     contradict(regions, fence.is_set() ? ours : their_fences, "REGIONS=fenced with FENCE=on");
   }
   return result;
-}
-
-std::string Plan::describe() const {
-  const std::string amount = mode == Mode::budget   ? SettingSyntax<Fraction>::show({budget})
-                             : mode == Mode::random ? "rate " + support::format_number(period)
-                                                    : "rate " + std::to_string(rate);
-  return "mode " + SettingSyntax<Mode>::show(mode) + ", " + amount;
 }
 
 }  // namespace sampler

@@ -7,28 +7,9 @@
 
 #include "kokkos_overlays/checks.hpp"
 #include "kokkos_overlays/setting.hpp"
+#include "sampler/policy/plan.hpp"
 
 namespace kokkos_overlays::sampler {
-
-enum class Mode : std::uint8_t { nth, random, per_kernel, budget };
-constexpr const char* keywords(Mode) { return "nth, random, per-kernel, budget"; }
-
-enum class Regions : std::uint8_t { all, fenced, sampled };
-constexpr const char* keywords(Regions) { return "all, fenced, sampled"; }
-
-struct Plan {
-  Mode mode = Mode::nth;
-  std::uint64_t rate = 1;
-  double period = 1;  ///< As `rate`, but a chance from kokkos-tools need not be one in a whole N.
-  double budget = 0;
-  bool fence = true;
-  Regions regions = Regions::all;
-  std::uint64_t seed = 0;
-
-  bool picks_by_kernel() const { return mode == Mode::per_kernel || mode == Mode::budget; }
-  /// "mode nth, rate 101".
-  std::string describe() const;
-};
 
 // Numbers with limits and error messages of their own.
 template <class T, class Tag>
@@ -97,6 +78,7 @@ struct Settings {
   Setting<CheckLevel> coverage;
   Setting<PathPattern> output;
   Setting<Seconds> flush;
+  Setting<bool> watch;
   Setting<bool> summary;
   Setting<std::int64_t> seed;
   Setting<RowCount> max_rows;

@@ -3,7 +3,12 @@ if(NOT TARGET cg OR Kokkos_ENABLE_CUDA)
   return()
 endif()
 
-add_executable(awkward programs/awkward.cpp)
-target_link_libraries(awkward PRIVATE ko_kokkos Threads::Threads)
+foreach(program awkward phases)
+  add_executable(${program} programs/${program}.cpp)
+  target_link_libraries(${program} PRIVATE ko_kokkos Threads::Threads)
+endforeach()
 
-ko_add_test(real SOURCES kokkos_test.cpp tools_test.cpp LIBRARIES ko_workloads NEEDS awkward cg)
+ko_add_test(real
+  SOURCES kokkos_test.cpp tools_test.cpp whole_run_test.cpp
+  LIBRARIES ko_workloads ko_profile_reader
+  NEEDS awkward cg phases)

@@ -12,12 +12,6 @@ namespace {
 
 namespace text = kokkos_overlays::support;
 
-std::vector<RealKokkos> all_kokkoses() {
-  std::vector<RealKokkos> all = peer_kokkoses();
-  all.push_back(own_kokkos());
-  return all;
-}
-
 /// 1000 iterations launch spmv 1000 times.
 Outcome solve(const RealKokkos& kokkos, const std::string& list, const Environment& short_settings,
               const Scratch& folder, Lines command = {}) {

@@ -5,11 +5,20 @@ target_link_libraries(ko_workloads PUBLIC ko_test_host nlohmann_json::nlohmann_j
 ko_add_test(sampler
   SOURCES
     accuracy_test.cpp
-    estimate_test.cpp
     fast_path_test.cpp
+    long_regions_test.cpp
     picking_test.cpp
     profile_test.cpp
+    resources_test.cpp
     rows_test.cpp
     settings_test.cpp
     summary_test.cpp
-  LIBRARIES ko_workloads ko_sampling ko_virtual_time)
+    watch_test.cpp
+    whole_run_test.cpp
+  LIBRARIES ko_workloads ko_profile_reader ko_virtual_time)
+
+# The layers by themselves, without a plugin around them.
+ko_add_test(sampler_layers
+  SOURCES estimate_test.cpp policy_test.cpp tables_test.cpp timer_test.cpp
+  LIBRARIES ko_workloads ko_tables
+  LABEL sampler)

@@ -35,7 +35,7 @@ TEST_CASE("mode nth misses a kernel of a loop that aliases, and says so") {
 TEST_CASE("budget ranks a rare slow kernel right") {
   const SimulatedRun run = run_virtually(misleading_workloads()[1], 1, "sampler", {});
   CHECK(run.row("rare").launches == 12);
-  CHECK(*run.row("rare").seconds == Approx(12 * 14e-3).epsilon(0.05));
+  CHECK(run.row("rare").seconds.value() == Approx(12 * 14e-3).epsilon(0.05));
 }
 
 TEST_CASE("the run's real slowdown stays within the budget, and the profile knows its cost") {
@@ -112,7 +112,8 @@ TEST_CASE("a sample holds the kernel alone: not the queue before it") {
                           stage.launch("picked", 1e-3);
                         }};
   const SimulatedRun run = run_virtually(queued, 1, "sampler", {{"SAMPLER_RATE", "2"}});
-  CHECK(*run.row("picked").seconds == Approx(SimulatedDevice::fenced_time(1e-3)).epsilon(1e-3));
+  CHECK(run.row("picked").seconds.value() ==
+        Approx(SimulatedDevice::fenced_time(1e-3)).epsilon(1e-3));
   CHECK_FALSE(run.row("picked").latency_bound);
 }
 
@@ -125,7 +126,7 @@ TEST_CASE("kernels as short as the latency are marked, and the summary explains 
 TEST_CASE("without fences a device kernel's time is its launch, and the profile says so") {
   const SimulatedRun run = run_virtually({"", [](Stage& stage) { stage.launch("k", 1); }}, 1,
                                          "sampler", {{"SAMPLER_FENCE", "off"}});
-  CHECK(*run.row("k").seconds == Approx(SimulatedDevice::launch_latency).epsilon(0.05));
+  CHECK(run.row("k").seconds.value() == Approx(SimulatedDevice::launch_latency).epsilon(0.05));
   CHECK(run.key("fenced") == "false");
   CHECK_THAT(run.err, Has("Times are unfenced"));
 }

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "sampler/estimate.hpp"
-#include "sampler/schedule.hpp"
+#include "sampler/policy/schedule.hpp"
+#include "sampler/tables/estimate.hpp"
 #include "tests/sampler/workloads.hpp"
 
 namespace ko_test {

@@ -13,7 +13,7 @@ TEST_CASE("a row without a sample has no time, not zero") {
 
 TEST_CASE("a fully timed row has its exact sum for both bounds") {
   Samples samples;
-  samples.add_first(100);
+  samples.add_alone(100);
   samples.add(2, 1);
   const Estimate estimate = samples.estimate(2);
   CHECK((estimate.seconds == 102.0 && estimate.low == 102.0 && estimate.high == 102.0));
@@ -21,7 +21,7 @@ TEST_CASE("a fully timed row has its exact sum for both bounds") {
 
 TEST_CASE("a first launch stands for itself only") {
   Samples samples;
-  samples.add_first(100);
+  samples.add_alone(100);
   CHECK(samples.estimate(11).partial);
   CHECK(samples.estimate(11).seconds == 100.0);
   samples.add(1, 1);

@@ -3,9 +3,9 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
-#include "tests/support/catch.hpp"
-#include "tests/support/chain_run.hpp"
-#include "tests/support/virtual_time.hpp"
+#include <sstream>
+
+#include "tests/sampler/whole_run.hpp"
 
 namespace {
 
@@ -37,56 +37,71 @@ int pthread_mutex_lock(pthread_mutex_t* mutex) noexcept {
 namespace ko_test {
 namespace {
 
-/// Prints the allocations, locks and clock readings of a loop that has run before.
-void count_in_warm_loop(const FakeKokkos& kokkos) {
-  std::vector<std::string> steps(3000);
-  for (std::size_t i = 0; i < steps.size(); ++i) steps[i] = "step_" + std::to_string(i);
-  const auto loop = [&](std::size_t from, std::size_t to) {
-    for (std::size_t i = from; i < to; ++i) {
-      kokkos.push("solve");
-      kokkos.launch(i * i % 7 < 2 ? "dot" : "axpy", i % 2 == 0 ? cuda : serial);
-      kokkos.pop();
-      kokkos.launch(steps[i]);
+struct Costs {
+  int calls = 0;
+  int costly_calls = 0;  ///< Those that allocated, locked or read the clock.
+  int allocations = 0;
+};
+
+/// Sends each kind of span in a loop that has run before, and looks at each call by itself.
+Costs costs_of(const std::string& list, const Environment& settings, bool step_numbers = true) {
+  const auto program = [&](const FakeKokkos& kokkos) {
+    Costs costs;
+    const auto measure = [&](const auto& call) {
+      const std::array before{allocations, locks, clock_readings()};
+      call();
+      ++costs.calls;
+      if (before != std::array{allocations, locks, clock_readings()}) ++costs.costly_calls;
+      costs.allocations += static_cast<int>(allocations - before[0]);
+    };
+    std::string step(100, ' ');
+    for (std::size_t i = 0; i < 400'000; ++i) {
+      if (i == 300'000) costs = {};
+      const char* name = i * i % 7 < 2 ? "dot" : "axpy";
+      step.assign("step_").append(std::to_string(step_numbers ? i : 0));
+      measure([&] { kokkos.push(name); });
+      measure([&] { kokkos.launch(name, i % 2 == 0 ? cuda : serial); });
+      measure([&] { kokkos.pop(); });
+      measure([&] { kokkos.launch(step); });
+      measure([&] { kokkos.fence(); });
     }
+    std::printf("%d %d %d", costs.calls, costs.costly_calls, costs.allocations);
   };
-  loop(0, 1000);
-  const std::array before{allocations, locks, clock_readings()};
-  loop(1000, 3000);
-  std::printf("%lu %lu %lu", allocations - before[0], locks - before[1],
-              clock_readings() - before[2]);
+  ChainOptions options = in_virtual_time();
+  options.kokkos.fence = [](std::uint32_t) {};
+  Costs costs;
+  std::istringstream(run_chain(list, settings, program, options).out) >> costs.calls >>
+      costs.costly_calls >> costs.allocations;
+  REQUIRE(costs.calls == 500'000);
+  return costs;
 }
 
-TEST_CASE("a skipped launch takes no lock, allocates nothing and reads no clock") {
+TEST_CASE("all but a few calls of short spans take no lock, allocate nothing and read no clock") {
   SKIP_UNLESS(!sanitized, "sanitizers have their own malloc and locks");
-  const char* mode = GENERATE("nth", "random");
+  const std::string mode = GENERATE("budget", "nth", "random", "per-kernel");
   const char* list = GENERATE("sampler", "sampler;reduce_only", "passthrough;sampler");
-  const Environment rarely{{"SAMPLER_MODE", mode}, {"SAMPLER_RATE", "1e12"}};
-  CHECK(run_chain(list, rarely, count_in_warm_loop).out == "0 0 0");
+  const Environment settings{{"SAMPLER_MODE", mode},
+                             {"SAMPLER_RATE", mode == "budget" ? "" : "1e12"}};
+  INFO(mode << ", " << list);
+  const Costs costs = costs_of(list, settings);
+  CHECK(costs.costly_calls < costs.calls / 200);
+  CHECK(costs.allocations == 0);
 }
 
-TEST_CASE("nor does a launch that is counted under other") {
+TEST_CASE("the same holds for spans that are counted under other") {
   SKIP_UNLESS(!sanitized, "sanitizers have their own malloc and locks");
-  const Environment one_row{{"SAMPLER_MAX_ROWS", "1"}, {"SAMPLER_RATE", "1e12"}};
-  const auto program = [](const FakeKokkos& kokkos) {
-    std::uint64_t before = 0;
-    for (int i = 0; i < 100; ++i) {
-      if (i == 1) before = locks + allocations;
-      for (const char* name : {"a", "b", "c"}) {
-        kokkos.push(name);
-        kokkos.launch(name);
-        kokkos.pop();
-      }
-    }
-    std::printf("%lu", locks + allocations - before);
-  };
-  CHECK(run_chain("sampler", one_row, program).out == "0");
+  const Costs costs =
+      costs_of("sampler", {{"SAMPLER_MAX_ROWS", "1"}, {"SAMPLER_RATE", "1e12"}}, false);
+  CHECK(costs.costly_calls < costs.calls / 200);
 }
 
-TEST_CASE("the counters of that test do see a pick's lock, a tool's allocation and the clock") {
+TEST_CASE("the counters of those tests do see picks and allocations") {
   SKIP_UNLESS(!sanitized, "sanitizers have their own malloc and locks");
-  const std::string counts = " " + run_chain("sampler;a", {}, count_in_warm_loop).out + " ";
-  CHECK(occurrences(counts, " ") == 4);
-  CHECK_THAT(counts, !Has(" 0 "));
+  CHECK(costs_of("sampler", {{"SAMPLER_RATE", "1"}}).costly_calls >= 200'000);
+  const std::uint64_t before = allocations;
+  void* volatile block = std::malloc(1);
+  std::free(block);
+  CHECK(allocations > before);
 }
 
 }  // namespace

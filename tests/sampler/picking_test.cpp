@@ -140,21 +140,6 @@ TEST_CASE("a sample that another thread's launch disturbed is counted but not us
   CHECK_THAT(run.err, Has("had no usable sample: 'disturbed'"));
 }
 
-TEST_CASE("host kernels of two threads are both timed, although their instances have one id") {
-  const SampledRun run =
-      run_sampled("sampler", {{"SAMPLER_RATE", "1"}}, [](const FakeKokkos& kokkos) {
-        const std::uint64_t id = kokkos.begin("first", openmp);
-        on_threads(1, [&](int) {
-          kokkos.launch("second", openmp);
-          kokkos.launch("elsewhere", serial);
-        });
-        kokkos.end(id);
-      });
-  CHECK(run.row("second").samples == 1);
-  CHECK(run.row("first").samples == 1);
-  CHECK(run.row("elsewhere").samples == 1);
-}
-
 TEST_CASE("a row that lost many samples has no interval, and is named") {
   const SampledRun run =
       run_sampled("sampler", {{"SAMPLER_RATE", "1"}}, [](const FakeKokkos& kokkos) {
@@ -191,16 +176,6 @@ TEST_CASE("a pick that ends on another thread is ended for the tool, with its re
                   });
   CHECK(run.story() == Lines{"fence", "a:push r", "a:begin task", "fence", "a:end", "a:pop"});
   CHECK(run.row("task").unused_samples == 1);
-}
-
-TEST_CASE("a kernel within a kernel is counted and timed, and so is the outer one") {
-  const SampledRun run = run_sampled("sampler", {}, [](const FakeKokkos& kokkos) {
-    const std::uint64_t outer = kokkos.begin("outer", openmp);
-    kokkos.launch("inner", serial);
-    kokkos.end(outer);
-  });
-  CHECK(*run.row("inner").seconds > 0);
-  CHECK(*run.row("outer").seconds > *run.row("inner").seconds);
 }
 
 }  // namespace

@@ -6,25 +6,10 @@
 #include <locale>
 
 #include "support/rank.hpp"
-#include "tests/sampler/sampled_run.hpp"
-#include "tests/support/catch.hpp"
-#include "tests/support/simulated_device.hpp"
-#include "tests/support/virtual_time.hpp"
+#include "tests/sampler/whole_run.hpp"
 
 namespace ko_test {
 namespace {
-
-ChainOptions in_virtual_time() {
-  ChainOptions options;
-  options.before_start = start_virtual_time;
-  return options;
-}
-
-void launch_for(const FakeKokkos& kokkos, double seconds, const std::string& name = "k") {
-  const std::uint64_t id = kokkos.begin(name, serial);
-  jump_to(now() + seconds);
-  kokkos.end(id);
-}
 
 TEST_CASE("the profile has the keys that stay") {
   const auto program = [](const FakeKokkos& kokkos) {
@@ -51,7 +36,7 @@ TEST_CASE("the profile has the keys that stay") {
   CHECK(std::stod(run.key("wall_seconds")) == Approx(1).epsilon(1e-3));
   const SampledRow& row = run.row("axpy");
   CHECK((row.kind == "for" && row.backend == "Serial" && row.regions == Lines{"solve", "cg"}));
-  CHECK(*row.seconds == Approx(1).epsilon(1e-3));
+  CHECK(row.seconds.value() == Approx(1).epsilon(1e-3));
   CHECK((row.low <= row.seconds && row.seconds <= row.high));
   CHECK_THAT(run.text, Has("\"fastest_seconds\": 0.0100") && Has("\"slowest_seconds\": 0.0100"));
 }
@@ -83,8 +68,9 @@ TEST_CASE("a killed job leaves its last flush, made after 1, 2, 4 seconds and th
     for (int i = 0; i < steps; ++i) launch_for(kokkos, 0.1);
     raise(signal);
   };
-  const SampledRun run = run_sampled("sampler", {{"SAMPLER_RATE", "1"}, {"SAMPLER_FLUSH", "10"}},
-                                     program, in_virtual_time());
+  const SampledRun run = run_sampled(
+      "sampler", {{"SAMPLER_RATE", "1"}, {"SAMPLER_FLUSH", "10"}, {"SAMPLER_WATCH", "off"}},
+      program, in_virtual_time());
   CHECK(run.status == 128 + signal);
   CHECK(run.key("complete") == "false");
   CHECK(static_cast<double>(run.row("k").launches) == Approx(10 * flushed).margin(9));
@@ -100,7 +86,8 @@ TEST_CASE("a disk that fills up gives one warning, keeps the last good profile a
     std::printf("finished");
   };
   const SampledRun run =
-      run_sampled("sampler", {{"SAMPLER_OUTPUT", folder / "p.json"}}, program, in_virtual_time());
+      run_sampled("sampler", {{"SAMPLER_OUTPUT", folder / "p.json"}, {"SAMPLER_WATCH", "off"}},
+                  program, in_virtual_time());
   CHECK(run.status == 0);
   CHECK(run.out == "finished");
   CHECK(occurrences(run.err, "warning") == 1);

@@ -3,8 +3,7 @@
 #include <random>
 
 #include "support/text.hpp"
-#include "tests/sampler/sampled_run.hpp"
-#include "tests/support/catch.hpp"
+#include "tests/sampler/whole_run.hpp"
 
 namespace ko_test {
 namespace {
@@ -20,13 +19,6 @@ Counts counts_of(const SampledRun& run) {
     CHECK(counts.emplace(key, row.launches).second);
   }
   return counts;
-}
-
-/// A name without digits.
-std::string lettered(int number) {
-  std::string name = "kernel_";
-  for (; number > 0; number /= 26) name += static_cast<char>('a' + number % 26);
-  return name;
 }
 
 /// Sends a random stream, with extra pops, if it has a Kokkos. Adds what it launched to `counts`.
@@ -85,7 +77,7 @@ TEST_CASE("names are demangled, and any bytes in them survive") {
   CHECK_THAT(run.err, !Has("\x1b"));
 }
 
-TEST_CASE("names that differ in their digits become one row from the 65th on") {
+TEST_CASE("names that differ in their digits and do not recur become one row from the 65th on") {
   CHECK(run_sampled("sampler", {}, numbered_launches(64)).rows.size() == 64);
   const SampledRun run = run_sampled("sampler", {}, [](const FakeKokkos& kokkos) {
     for (int i = 0; i < 65; ++i) kokkos.launch("k" + std::to_string(i));
@@ -93,6 +85,21 @@ TEST_CASE("names that differ in their digits become one row from the 65th on") {
     kokkos.launch("level 1");
   });
   CHECK(counts_of(run) == Counts{{":k#:for:Cuda", 66}, {":level 1:for:Cuda", 1}});
+}
+
+TEST_CASE("recurring names that differ in their digits keep their rows, each with its own time") {
+  const std::uint32_t device = GENERATE(serial, cuda);
+  const WholeRun run = run_whole("sampler", {}, [&](const FakeKokkos& kokkos) {
+    for (int i = 0; i < 200 * 50; ++i) {
+      const std::uint64_t id = kokkos.begin("Foo<" + std::to_string(i % 200) + ">", device);
+      work(i % 200 == 150 ? 1 * ms : 30 * us);
+      kokkos.end(id);
+    }
+  });
+  CHECK(run.rows.size() == 200);
+  CHECK(run.row("Foo<150>").launches == 50);
+  CHECK(run.row("Foo<150>").seconds.value() == Approx(50 * ms).epsilon(0.01));
+  CHECK_THAT(run.err, !Has("folded"));
 }
 
 TEST_CASE("step numbers fold in regions too, and across threads") {
@@ -108,6 +115,8 @@ TEST_CASE("step numbers fold in regions too, and across threads") {
     });
   });
   CHECK(counts_of(run) == Counts{{"step_#/solve:halo #.#:for:Serial", 100'000}});
+  CHECK(occurrences(run.text, "\"folded\": true") == 2);
+  CHECK_THAT(run.err, Has("such names are folded"));
 }
 
 TEST_CASE(
@@ -183,8 +192,10 @@ TEST_CASE("regions deeper than the cut are left again one by one") {
 TEST_CASE("memory is flat in the number of launches") {
   SKIP_UNLESS(!sanitized, "sanitizers use memory of their own");
   const auto peak = [](int launches) {
-    return run_chain("sampler", {{"SAMPLER_RATE", "3"}}, numbered_launches(launches, serial))
-        .peak_megabytes;
+    const ChainRun run =
+        run_chain("sampler", {{"SAMPLER_RATE", "3"}}, numbered_launches(launches, serial));
+    CHECK_THAT(run.err, Has("sampler: " + std::to_string(launches) + " launches"));
+    return run.peak_megabytes;
   };
   CHECK(peak(3'000'000) - peak(10'000) < 1);
 }

@@ -6,6 +6,12 @@
 
 namespace ko_test {
 
+std::string lettered(int number) {
+  std::string name = "kernel_";
+  for (; number > 0; number /= 26) name += static_cast<char>('a' + number % 26);
+  return name;
+}
+
 std::vector<SampledRow> parse_rows(const std::string& profile) {
   std::vector<SampledRow> rows;
   const nlohmann::json whole = nlohmann::json::parse(profile);

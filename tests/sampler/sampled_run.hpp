@@ -35,6 +35,9 @@ struct SampledRun : ChainRun {
   const SampledRow& row(const std::string& name) const;
 };
 
+/// A name without digits, which is therefore never folded.
+std::string lettered(int number);
+
 std::vector<SampledRow> parse_rows(const std::string& profile);
 
 SampledRun run_sampled(const std::string& short_names, Environment short_settings,

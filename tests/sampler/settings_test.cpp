@@ -80,7 +80,7 @@ TEST_CASE(
        {"SAMPLER_BUDGET", "0,5%", "such as 0.5%"},
        {"SAMPLER_BUDGET", "101%", "up to 100%"},
        {"SAMPLER_FENCE", "maybe", "Accepted: on, off."},
-       {"SAMPLER_REGIONS", "some", "Accepted: all, fenced, sampled."},
+       {"SAMPLER_REGIONS", "some", "Accepted: all, fenced, sampled, long."},
        {"SAMPLER_COVERAGE", "on", "Accepted: off, warn, error."},
        {"SAMPLER_FLUSH", "-1", "seconds"},
        {"SAMPLER_SEED", "x", "a whole number"},

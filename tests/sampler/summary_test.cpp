@@ -1,6 +1,6 @@
 // The summary and the coverage check.
-#include "tests/sampler/sampled_run.hpp"
-#include "tests/support/catch.hpp"
+#include "profile/tally.hpp"
+#include "tests/sampler/whole_run.hpp"
 
 namespace ko_test {
 namespace {
@@ -29,20 +29,47 @@ TEST_CASE("over a tool the summary says what the tool saw, and what that does to
              Has("not even a valid ranking"));
 }
 
-TEST_CASE("when a tool's regions cost more than the budget, the summary names REGIONS=sampled") {
-  const auto summary = [](const char* regions) {
-    const auto program = [](const FakeKokkos& kokkos) {
-      for (int i = 0; i < 20'000; ++i) {
-        kokkos.push("r");
-        kokkos.pop();
-      }
-    };
-    return run_chain("sampler;a", {{"SAMPLER_BUDGET", "0.001%"}, {"SAMPLER_REGIONS", regions}},
-                     program)
-        .err;
+/// Each region costs the tool two readings of the fake clock, and the program 1 us.
+std::string summary_of_regions(const char* regions, const char* tool) {
+  const auto program = [](const FakeKokkos& kokkos) {
+    for (int i = 0; i < 100'000; ++i) region_for(kokkos, 1 * us, "r");
   };
-  CHECK_THAT(summary("all"), Has("KOKKOS_TOOLS_SAMPLER_REGIONS=sampled"));
-  CHECK_THAT(summary("sampled"), !Has("REGIONS"));
+  return run_whole(std::string("sampler;") + tool, {{"SAMPLER_REGIONS", regions}}, program).err;
+}
+
+TEST_CASE(
+    "when a tool's regions cost more than the budget, the summary names the cheaper settings") {
+  CHECK_THAT(summary_of_regions("all", "timing"), Has("regions to the tool cost about 4.") &&
+                                                      Has("KOKKOS_TOOLS_SAMPLER_REGIONS=long") &&
+                                                      Has("KOKKOS_TOOLS_SAMPLER_REGIONS=sampled"));
+  CHECK_THAT(summary_of_regions("all", "empty"), !Has("REGIONS"));
+  CHECK_THAT(summary_of_regions(GENERATE("long", "sampled"), "timing"), !Has("REGIONS"));
+}
+
+TEST_CASE("losing the core while the cost of regions is measured does not hide that cost") {
+  const auto reading = GENERATE(range(0, 3));
+  const auto program = [&](const FakeKokkos& kokkos) {
+    for (int i = 1; i <= 100'000; ++i) {
+      // The 251st event of a thread is timed, with two readings before it and one after.
+      if (i == 377) stall_after_readings(reading + 1, 0.01);
+      region_for(kokkos, 0.2 * us, "r");
+    }
+  };
+  CHECK_THAT(run_whole("sampler;timing", {}, program).err, Has("regions to the tool cost about "));
+}
+
+TEST_CASE("the summary gives the time of a launch that the report gives, for a partly timed row") {
+  const WholeRun run = run_whole("sampler", {}, [](const FakeKokkos& kokkos) {
+    const std::uint64_t id = kokkos.begin("k");
+    work(2 * ms);
+    kokkos.end(id);
+    kokkos.begin("blocks all picks", serial);
+    for (int i = 0; i < 19; ++i) kokkos.launch("k");
+  });
+  REQUIRE(run.kernel("k").partial);
+  CHECK(profile::Tally(run.kernel("k")).seconds_per_launch().value() ==
+        Approx(2 * ms).epsilon(1e-3));
+  CHECK_THAT(run.err, Has("20    2.00 ms  k"));
 }
 
 TEST_CASE("the coverage check names a kernel that was never picked, and the mode that catches it") {

@@ -74,7 +74,24 @@ void step_numbers(Stage& stage) {
   for (int i = 0; i < 400'000; ++i) stage.launch_as("step_" + std::to_string(i), "step_#", 1 * us);
 }
 
+/// As Kokkos Kernels launches, with a fence for each reduction.
+void in_regions(Stage& stage) {
+  for (int i = 0; i < 200'000; ++i) {
+    stage.in_two_regions([&] { stage.launch(i % 3 == 0 ? "dot" : "axpy", 5 * us); });
+    if (i % 3 == 0) stage.fence();
+  }
+}
+
 }  // namespace
+
+void Stage::in_two_regions(const std::function<void()>& work) {
+  if (kokkos_ == nullptr) return work();
+  kokkos_->push("KokkosBlas::axpy");
+  kokkos_->push("KokkosBlas::impl");
+  work();
+  kokkos_->pop();
+  kokkos_->pop();
+}
 
 void Stage::launch_as(const std::string& name, const std::string& row, double seconds) {
   if (kokkos_ == nullptr) {
@@ -122,7 +139,8 @@ const std::vector<Workload>& budget_workloads() {
                                          {"device-bound", device_bound},
                                          {"host work beside a long kernel", overlapped},
                                          {"host work after a batch", overlapped_late},
-                                         {"a step number in each name", step_numbers}};
+                                         {"a step number in each name", step_numbers},
+                                         {"two regions around each launch", in_regions}};
   return all;
 }
 
@@ -131,7 +149,10 @@ SimulatedRun simulate(const Workload& workload, std::uint64_t seed, const std::s
   SimulatedDevice device(wait_until);
   ChainOptions options;
   options.kokkos.fence = [&](std::uint32_t) { device.fence(); };
-  if (begin_time != nullptr) options.before_start = begin_time;
+  if (begin_time != nullptr) {
+    options.before_start = begin_time;
+    short_settings.emplace("SAMPLER_WATCH", "off");  // Its rounds come in real time.
+  }
   const auto program = [&](const FakeKokkos& kokkos) {
     Stage stage(seed, kokkos, device);
     const double start = now();

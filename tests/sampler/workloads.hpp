@@ -22,6 +22,7 @@ class Stage {
   /// `row` is the name that the profile should show.
   void launch(const std::string& row, double seconds) { launch_as(row, row, seconds); }
   void launch_as(const std::string& name, const std::string& row, double seconds);
+  void in_two_regions(const std::function<void()>& work);
   void host_work(double seconds);
   void fence();
   /// The program fences an idle instance, which does not wait for our kernels.

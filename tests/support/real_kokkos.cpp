@@ -52,4 +52,10 @@ std::vector<RealKokkos> peer_kokkoses() {
   return found;
 }
 
+std::vector<RealKokkos> all_kokkoses() {
+  std::vector<RealKokkos> all = peer_kokkoses();
+  all.push_back(own_kokkos());
+  return all;
+}
+
 }  // namespace ko_test

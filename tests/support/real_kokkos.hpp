@@ -10,7 +10,7 @@ namespace ko_test {
 
 struct RealKokkos {
   std::string name;
-  std::string programs;  ///< The folder with `cg` and `awkward`.
+  std::string programs;  ///< The folder with `cg`, `awkward` and `phases`.
   bool is_peer = false;
 
   std::string program(const std::string& file) const { return programs + "/" + file; }
@@ -28,5 +28,7 @@ std::optional<RealKokkos> peer_kokkos(const std::string& name);
 
 /// Those of `kokkos-4.6` and `kokkos-4.7` that are there.
 std::vector<RealKokkos> peer_kokkoses();
+/// Those, and the Kokkos of this build.
+std::vector<RealKokkos> all_kokkoses();
 
 }  // namespace ko_test

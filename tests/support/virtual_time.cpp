@@ -4,16 +4,33 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
+#include <csignal>
 #include <ctime>
+
+#include "tests/support/simulated_device.hpp"
 
 namespace {
 
 constexpr std::int64_t second = 1'000'000'000;
 constexpr std::int64_t reading_cost = 25;
 
-std::int64_t virtual_nanoseconds = -1;
+std::atomic<std::int64_t> virtual_nanoseconds{-1};
+std::atomic<std::uint64_t> watch_readings{0};
 thread_local std::uint64_t readings = 0;
+thread_local std::uint64_t stall_at_reading = 0;
+thread_local std::int64_t stall = 0;
+
+/// The sampler's watch thread is the only one that blocks all signals.
+bool is_watch_thread() {
+  thread_local const bool blocks_all = [] {
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+    return sigismember(&blocked, SIGUSR2) == 1 && sigismember(&blocked, SIGWINCH) == 1;
+  }();
+  return blocks_all;
+}
 
 }  // namespace
 
@@ -24,8 +41,10 @@ extern "C" [[gnu::visibility("default")]] int clock_gettime(clockid_t clock,
   if (clock != CLOCK_MONOTONIC || virtual_nanoseconds < 0) {
     return static_cast<int>(syscall(SYS_clock_gettime, clock, time));
   }
-  *time = {virtual_nanoseconds / second, virtual_nanoseconds % second};
-  virtual_nanoseconds += reading_cost;
+  const std::int64_t now = virtual_nanoseconds.fetch_add(is_watch_thread() ? 0 : reading_cost);
+  *time = {now / second, now % second};
+  if (readings == stall_at_reading) virtual_nanoseconds += stall;
+  if (is_watch_thread()) ++watch_readings;
   return 0;
 }
 
@@ -35,6 +54,25 @@ void start_virtual_time() { virtual_nanoseconds = second; }
 
 void jump_to(double time) {
   virtual_nanoseconds = std::max<std::int64_t>(virtual_nanoseconds, std::llround(time * second));
+}
+
+void stall_after_readings(int count, double seconds) {
+  stall_at_reading = readings + static_cast<std::uint64_t>(count);
+  stall = std::llround(seconds * second);
+}
+
+void await_watch_thread() {
+  // A round reads the clock at most twice with one program thread, and one may be under way.
+  const std::uint64_t enough = watch_readings + 3;
+  while (watch_readings < enough) usleep(1000);
+}
+
+void pass_watched_time(double seconds) {
+  constexpr double until_first_round = 0.01;
+  const double start = now();
+  jump_to(start + std::min(seconds, until_first_round));
+  await_watch_thread();
+  jump_to(start + seconds);
 }
 
 std::uint64_t clock_readings() { return readings; }

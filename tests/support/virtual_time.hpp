@@ -10,6 +10,12 @@ namespace ko_test {
 void start_virtual_time();
 /// A WaitUntil for the simulated device.
 void jump_to(double time);
+/// The calling thread loses its core for `seconds`, right after `count` more of its readings.
+void stall_after_readings(int count, double seconds);
+/// Waits until the sampler's watch thread has made a whole round. That thread's readings are free.
+void await_watch_thread();
+/// Lets time pass, with a round of the watch thread 10 ms into it.
+void pass_watched_time(double seconds);
 /// How often this thread has read the monotonic clock, real or virtual.
 std::uint64_t clock_readings();
 

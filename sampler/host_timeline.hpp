@@ -1,0 +1,59 @@
+// Takes a span that has left the fast path through the pipeline: the span policy, the clock, and
+// the thread's tree.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "sampler/policy/span_policy.hpp"
+#include "sampler/thread.hpp"
+#include "sampler/timers/clock.hpp"
+
+namespace kokkos_overlays::sampler {
+
+class HostTimeline {
+ public:
+  HostTimeline(const Plan& plan, const Clock& clock) : policy_(plan), clock_(clock) {}
+
+  /// From now on long calls are noticed whether or not they are timed.
+  void note_watch_thread() { watched_ = true; }
+  bool is_long(const Site& site) const { return policy_.is_long(site.schedule); }
+
+  /// Call it before a span is entered.
+  void catch_up(Thread& thread) const {
+    if (thread.tables.open.poked()) answer_poke(thread, clock_.now());
+  }
+
+  /// The current span's call begins. It is timed if it is due.
+  void begin(Thread& thread) const;
+  /// The same for a call whose start has been read anyway, and before which the thread may have
+  /// waited. Returns that start.
+  double begin_after_delay(Thread& thread) const;
+
+  /// Ends the call of `site`, which may be null. `now` saves a reading if the caller has one.
+  void end(Thread& thread, Site* site, std::optional<double> now = std::nullopt) const;
+
+  /// The thread has waited for the device in one of the sampler's fences, until `now`.
+  static void add_wait(Thread& thread, Site& within, double seconds, double now) {
+    thread.tables.open.add_wait(within, seconds, now);
+  }
+
+ private:
+  void answer_poke(Thread& thread, double now) const;
+  /// Returns the call's weight, or 0 if it is not due.
+  double take_if_due(Thread& thread, Site& site) const;
+  void record(Thread& thread, Site& site, const OpenSpans::Ended& call) const;
+
+  SpanPolicy policy_;
+  const Clock& clock_;
+  experimental::Relaxed<bool> watched_;
+};
+
+/// Sets the next call of `site` that has to leave the fast path.
+inline void update_next_stop(Site& site) {
+  const PickedKernel* kernel = site.picked();
+  site.next_stop =
+      std::min(site.schedule.next_timed, kernel != nullptr ? kernel->picks.block.pick : never);
+}
+
+}  // namespace kokkos_overlays::sampler

@@ -1,0 +1,93 @@
+#include "sampler/output/ranking.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "support/text.hpp"
+
+namespace kokkos_overlays::sampler {
+namespace {
+
+using support::format_duration;
+using Cells = std::array<std::string, 5>;
+
+std::string table_line(const Cells& cells, const std::string& name) {
+  constexpr std::array<std::size_t, 5> widths{10, 7, 20, 11, 11};
+  std::string line;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    line.append(std::max(widths[i], cells[i].size() + 1) - cells[i].size(), ' ').append(cells[i]);
+  }
+  return line + "  " + name;
+}
+
+Cells cells_of(const profile::Tally& tally, double wall_seconds) {
+  const std::string calls = std::to_string(tally.launches());
+  if (!tally.seconds()) return {"-", "-", "-", calls, "-"};
+  std::string interval = "-";
+  if (const std::optional<profile::Interval> bounds = tally.bounds()) {
+    interval = bounds->low == bounds->high && !tally.partial()
+                   ? "exact"
+                   : format_duration(bounds->low) + " - " + format_duration(bounds->high);
+  }
+  const std::optional<double> each = tally.seconds_per_launch();
+  return {(tally.partial() ? ">" : "") + format_duration(*tally.seconds()),
+          percent(*tally.seconds(), wall_seconds, 1), interval, calls,
+          each ? format_duration(*each) : "-"};
+}
+
+}  // namespace
+
+std::string percent(double part, double whole, int decimals) {
+  return support::format_fixed(whole > 0 ? 100 * part / whole : 0, decimals) + "%";
+}
+
+void Ranking::rank_last() {
+  std::stable_sort(entries_.begin(), entries_.end(), [](const Entry& a, const Entry& b) {
+    return a.tally.seconds() > b.tally.seconds();
+  });
+  if (entries_.size() > most_shown_) entries_.pop_back();
+}
+
+void Ranking::add(const std::string& name, const profile::Tally& tally, const std::string& remark) {
+  if (entries_.empty() || entries_.back().name != name) {
+    rank_last();
+    entries_.push_back({name, remark, {}});
+    ++count_;
+  }
+  entries_.back().tally += tally;
+}
+
+void Ranking::print(std::vector<std::string>& lines, double wall_seconds, double least_seconds) {
+  rank_last();
+  while (!entries_.empty() && entries_.back().tally.seconds().value_or(0) < least_seconds) {
+    entries_.pop_back();
+  }
+  if (entries_.empty()) return;
+  const std::string each = std::string(calls_) == "launches" ? "per launch" : "per call";
+  lines.push_back(table_line({"time", "share", "95% interval", calls_, each}, noun_));
+  std::vector<std::string_view> names;
+  names.reserve(entries_.size());
+  for (const Entry& entry : entries_) names.emplace_back(entry.name);
+  const std::vector<std::size_t> points = support::points_of_difference(names);
+  for (std::size_t i = 0; i < entries_.size(); ++i) {
+    const Entry& entry = entries_[i];
+    lines.push_back(table_line(cells_of(entry.tally, wall_seconds),
+                               support::shorten(entry.name, 60, points[i]) +
+                                   (entry.tally.latency_bound() ? " *" : "") + entry.remark));
+  }
+  if (count_ == entries_.size()) return;
+  const std::size_t more = count_ - entries_.size();
+  lines.push_back("and " + std::to_string(more) + " more " + (more == 1 ? noun_ : plural_));
+}
+
+bool Ranking::shows_partial() const {
+  return std::any_of(entries_.begin(), entries_.end(),
+                     [](const Entry& entry) { return entry.tally.partial(); });
+}
+
+bool Ranking::shows_latency_bound() const {
+  return std::any_of(entries_.begin(), entries_.end(),
+                     [](const Entry& entry) { return entry.tally.latency_bound(); });
+}
+
+}  // namespace kokkos_overlays::sampler

@@ -1,0 +1,49 @@
+// The longest few of many rows, as lines of the summary's table.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "profile/tally.hpp"
+
+namespace kokkos_overlays::sampler {
+
+/// `part` as a percentage of `whole`, with its sign.
+std::string percent(double part, double whole, int decimals);
+
+class Ranking {
+ public:
+  /// `noun` heads the names, and `calls` their counts.
+  Ranking(const char* noun, const char* plural, const char* calls, std::size_t most_shown)
+      : noun_(noun), plural_(plural), calls_(calls), most_shown_(most_shown) {}
+
+  /// Consecutive rows of one name are summed. The first one's `remark` follows the name.
+  void add(const std::string& name, const profile::Tally& tally, const std::string& remark = {});
+
+  /// Appends the table, unless it has no row that took at least `least_seconds`. Shares are of
+  /// `wall_seconds`.
+  void print(std::vector<std::string>& lines, double wall_seconds, double least_seconds = 0);
+
+  // These are about the rows that `print` has shown.
+  bool shows_partial() const;
+  bool shows_latency_bound() const;
+
+ private:
+  struct Entry {
+    std::string name;
+    std::string remark;
+    profile::Tally tally;
+  };
+
+  void rank_last();
+
+  const char* noun_;
+  const char* plural_;
+  const char* calls_;
+  std::size_t most_shown_;
+  std::size_t count_ = 0;
+  std::vector<Entry> entries_;  ///< The longest come first, except for the one being summed.
+};
+
+}  // namespace kokkos_overlays::sampler

@@ -1,0 +1,171 @@
+#include "sampler/output/summary.hpp"
+
+#include <vector>
+
+#include "kokkos_overlays/setting.hpp"
+#include "profile/timelines.hpp"
+#include "sampler/output/ranking.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_overlays::sampler {
+namespace {
+
+using Lines = std::vector<std::string>;
+using profile::Tally;
+using support::count_of;
+using support::format_duration;
+
+/// Regions, fences, copies and sections below this share of the run are left to the report.
+constexpr double least_share = 0.01;
+
+/// The parts of the summary that come from the tables.
+struct Contents {
+  Ranking regions{"region", "regions", "calls", 6};
+  Ranking kernels{"kernel", "kernels", "launches", 10};
+  Ranking fences{"fence", "fences", "calls", 3};
+  Ranking copies{"copy", "copies", "calls", 3};
+  Ranking sections{"section", "sections", "calls", 3};
+  profile::DeviceTimeline device;
+  Lines peaks;
+  bool folded = false;
+
+  explicit Contents(const Snapshot& snapshot) {
+    snapshot.for_each<profile::Region>([&](const profile::Region& row) {
+      const std::string host = percent(row.host_seconds.value_or(0), row.seconds.value_or(0), 0);
+      regions.add(support::join(row.path, "/"), Tally(row), " (" + host + " host code)");
+      folded = folded || row.folded;
+    });
+    snapshot.for_each<profile::Row>([&](const profile::Row& row) {
+      kernels.add(row.name, Tally(row), row.holds_kernels ? " (holds kernels)" : "");
+      device.add(row);
+      folded = folded || row.folded;
+    });
+    snapshot.for_each<profile::Fence>([&](const profile::Fence& row) {
+      fences.add(row.name, Tally(row));
+      device.add(row);
+    });
+    snapshot.for_each<profile::Copy>([&](const profile::Copy& row) {
+      copies.add(row.label + " (" + row.from + " to " + row.to + ")", Tally(row));
+    });
+    snapshot.for_each<profile::Section>(
+        [&](const profile::Section& row) { sections.add(row.name, Tally(row)); });
+    snapshot.for_each<profile::Memory>([&](const profile::Memory& row) {
+      peaks.push_back(support::shorten(row.space) + " " + support::format_bytes(row.peak_bytes));
+    });
+  }
+};
+
+void add_timelines(Lines& lines, const profile::Header& header, const Contents& contents) {
+  Lines parts;
+  for (const auto& part : parts_of(header.breakdown.value(), !contents.device.empty())) {
+    parts.push_back(std::string(part.label) + " " + percent(part.seconds, header.wall_seconds, 1));
+  }
+  lines.push_back("Wall time " + format_duration(header.wall_seconds) + ": " +
+                  support::join(parts, ", ") + ".");
+  if (const std::optional<double> seconds = contents.device.kernels().seconds()) {
+    lines.push_back("On the device, meanwhile: kernels " + format_duration(*seconds) + ", " +
+                    percent(*seconds, header.wall_seconds, 1) + " of the wall time.");
+  }
+}
+
+void add_tables(Lines& lines, const profile::Header& header, Contents& contents) {
+  const double wall = header.wall_seconds;
+  contents.regions.print(lines, wall, least_share * wall);
+  contents.kernels.print(lines, wall);
+  for (Ranking* table : {&contents.fences, &contents.copies, &contents.sections}) {
+    table->print(lines, wall, least_share * wall);
+  }
+  if (!contents.peaks.empty()) {
+    lines.push_back("Peak memory: " + support::join(contents.peaks, ", ") + ".");
+  }
+}
+
+void add_notes(Lines& lines, const profile::Header& header, const Contents& contents, Mode mode) {
+  if (contents.kernels.shows_partial()) {
+    lines.emplace_back("> leaves out launches that no sample stands for.");
+  }
+  if (contents.kernels.shows_latency_bound()) {
+    lines.emplace_back("* latency-bound: the launch and the fence are much of each sample.");
+  }
+  if (contents.device.kernels().seconds() > header.wall_seconds) {
+    lines.emplace_back(
+        "Device times sum to more than the run took: each includes the latency of timing it, which "
+        "untimed launches do not pay, and kernels may overlap.");
+  }
+  if (const auto note = contents.device.unexplained_wait(header.breakdown.value())) {
+    lines.push_back(*note);
+  }
+  if (header.threads > 1) {
+    lines.push_back("The tables sum over " + std::to_string(header.threads) +
+                    " threads. The first line is about the one that initialized Kokkos.");
+  }
+  if (contents.folded)
+    lines.emplace_back("# in a name stands for any number: such names are folded into one row.");
+  if (mode == Mode::nth && header.samples > 0 && header.samples < header.launches) {
+    lines.emplace_back(
+        "In mode nth, kernel times and intervals assume that no loop is in step with the rate.");
+  }
+  if (!header.fenced) lines.emplace_back("Times are unfenced: on a device they are launch times.");
+  if (header.filtered) {
+    lines.emplace_back(
+        "Only launches that passed an earlier overlay are counted. The rest is host code here.");
+  }
+}
+
+void add_tool_notes(Lines& lines, const profile::Header& header, const Plan& plan,
+                    const ToolShare& tool) {
+  std::string seen = std::string("The tool saw ") + (tool.filtered_again ? "at most " : "") +
+                     std::to_string(tool.launches) + " of " +
+                     count_of(header.launches, "launch", "launches");
+  if (tool.launches == header.launches) {
+    lines.push_back(seen + ".");
+  } else if (plan.picks_by_kernel()) {
+    lines.push_back(seen + ", at another rate for each kernel: its kernel times are not the " +
+                    "truth, and not even a valid ranking.");
+  } else {
+    lines.push_back(seen + ": its kernel times and counts are about 1/" +
+                    support::format_number(plan.period) + " of the truth.");
+  }
+  if (tool.is_space_time_stack && tool.launches < header.launches) {
+    lines.emplace_back(
+        "space-time-stack hides rows under 0.1% of the run, unless its threshold is lowered: "
+        "KOKKOS_TOOLS_ARGS=\"x 0.001\".");
+  }
+  if (tool.region_seconds > plan.budget * header.wall_seconds) {
+    const bool has_all = plan.regions == Regions::all || plan.regions == Regions::fenced;
+    lines.push_back("Forwarding regions to the tool cost about " +
+                    percent(tool.region_seconds, header.wall_seconds, 1) +
+                    " of the run, on top of the samples. " +
+                    (has_all ? "KOKKOS_TOOLS_SAMPLER_REGIONS=long avoids most of that, and " : "") +
+                    "KOKKOS_TOOLS_SAMPLER_REGIONS=sampled avoids " +
+                    (has_all ? "all of it." : "that."));
+  }
+}
+
+}  // namespace
+
+std::string describe(const Plan& plan) {
+  const std::string amount =
+      plan.mode == Mode::budget   ? support::format_number(100 * plan.budget) + "%"
+      : plan.mode == Mode::random ? "rate " + support::format_number(plan.period)
+                                  : "rate " + std::to_string(plan.rate);
+  return "mode " + SettingSyntax<Mode>::show(plan.mode) + ", " + amount;
+}
+
+std::string summarize(const profile::Header& header, const Snapshot& snapshot, const Plan& plan,
+                      const std::optional<ToolShare>& tool, const std::string& written) {
+  Contents contents(snapshot);
+  Lines lines;
+  add_timelines(lines, header, contents);
+  lines.push_back("sampler: " + count_of(header.launches, "launch", "launches") + " in " +
+                  format_duration(header.wall_seconds) + ", " + std::to_string(header.samples) +
+                  " timed (" + describe(plan) + "), which cost at most " +
+                  percent(header.cost_seconds, header.wall_seconds, 2) + " of the run.");
+  add_tables(lines, header, contents);
+  add_notes(lines, header, contents, plan.mode);
+  if (tool) add_tool_notes(lines, header, plan, *tool);
+  if (!written.empty()) lines.push_back("Profile: " + support::printable(written));
+  return support::join(lines, "\n");
+}
+
+}  // namespace kokkos_overlays::sampler

@@ -1,0 +1,37 @@
+#include "sampler/policy/budget.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace kokkos_overlays::sampler {
+
+void Budget::add(Nanoseconds& sum, double seconds) {
+  sum.fetch_add(std::llround(seconds * 1e9), std::memory_order_relaxed);
+}
+
+double Budget::get(const Nanoseconds& sum) {
+  return static_cast<double>(sum.load(std::memory_order_relaxed)) * 1e-9;
+}
+
+double Budget::balance(double now) const {
+  // The margin is for what a sample costs unseen, such as the cache lines that it evicts.
+  const double earned = 0.85 * fraction_ * now;
+  constexpr double cost_of_counting = 10e-9;
+  const double counting =
+      cost_of_counting * static_cast<double>(launches_.load(std::memory_order_relaxed));
+  // What is set aside is limited, so that samples are never starved by one costly first launch, or
+  // by spans so short that counting them takes the whole budget.
+  const double set_aside = std::min(get(borrowed_) + counting, earned / 2);
+  return earned - set_aside - std::min(get(span_overhead_), earned / 4) - get(spent_);
+}
+
+double Budget::period(double sample_cost, double kernel_seconds, double now) const {
+  // Savings from an hour without kernels must not make the next minute several times slower.
+  const double share =
+      std::min(8 * balance(now) / std::max(get(kernel_time_), 1e-9), 5 * fraction_);
+  const double per_launch = kernel_seconds * share;
+  return per_launch > 0 ? sample_cost / per_launch : std::numeric_limits<double>::infinity();
+}
+
+}  // namespace kokkos_overlays::sampler

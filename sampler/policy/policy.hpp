@@ -1,0 +1,114 @@
+// Decides which launches are picked. There is one class for each mode.
+//
+// A policy keeps its counters in ThreadPicks and KernelPicks, which the caller owns. The skipped
+// launch only compares those counters, and calls the policy when one of them says so.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "kokkos_overlays/experimental/relaxed.hpp"
+#include "sampler/policy/budget.hpp"
+#include "sampler/policy/plan.hpp"
+#include "sampler/policy/schedule.hpp"
+#include "sampler/policy/wait_tracker.hpp"
+
+namespace kokkos_overlays::sampler {
+
+/// A policy's state for one kernel row of one thread.
+struct KernelPicks {
+  /// The first launch is due, until a policy that picks by thread sets `block.pick` to `never`.
+  Block block;
+  std::uint32_t seed = 0;
+  /// The name is one of many that differ in their digits, and may well never be launched again.
+  bool may_be_one_off = false;
+
+  // Only mode `budget` uses the rest.
+  std::uint8_t picks = 0;      ///< It stops counting at its highest value.
+  float sample_cost = 0;       ///< A moving average.
+  float least_busy = 0;        ///< The least time that a launch keeps the device busy.
+  float passed_over = 0;       ///< The launches of blocks whose pick could not be afforded.
+  double seconds_charged = 0;  ///< The kernel time that the budget has already been told of.
+};
+
+/// A policy's state for one thread.
+struct ThreadPicks {
+  std::uint64_t launches = 0;
+  /// The launch from which on the policy must be called, whichever kernel it is.
+  std::uint64_t due = 0;
+  std::uint64_t number = 0;     ///< Threads are numbered in the order of their first events.
+  std::uint64_t next_pick = 0;  ///< In the modes that pick by thread. It is 0 until it is drawn.
+  experimental::Relaxed<double> cost;  ///< What this thread's picks have added to the run.
+
+  // Only mode `budget` uses the rest.
+  std::uint64_t launches_charged = 0;  ///< The launches that the budget has been charged for.
+  double span_overhead = 0;  ///< What spans on the host have cost since it was last charged.
+  /// The tracker takes the device for one queue. On several streams a fence also costs their
+  /// overlap, which the host cannot see, so there every wait is a cost.
+  bool several_streams = false;
+  std::optional<std::uint32_t> stream;  ///< The device id of the last asynchronous launch.
+  WaitTracker wait;
+  KernelPicks* waiting_kernel = nullptr;  ///< The kernel whose sample made that wait.
+  Budget::Account waiting_account = Budget::Account::steady;
+};
+
+/// What the samples of a kernel's row say so far.
+struct KernelTimes {
+  double typical = 0;  ///< The mean of the samples, without a first launch.
+  double fastest = 0;
+  double total = 0;  ///< The time that those samples stand for.
+};
+
+struct Launch {
+  ThreadPicks& thread;
+  KernelPicks& kernel;
+  std::uint64_t number;  ///< Among the kernel's launches, from 1.
+  std::uint32_t device;
+  KernelTimes times;
+};
+
+struct Pick {
+  Budget::Account account = Budget::Account::steady;
+  double weight = 1;   ///< The inverse of the chance that the launch had of being picked.
+  bool first = false;  ///< It is a first launch, which says nothing about the later ones.
+};
+
+/// What a pick cost the thread.
+struct PickCost {
+  double worked = 0;  ///< The time in the sampler and in the tool.
+  double waited = 0;  ///< The time in fences.
+  bool fenced = false;
+};
+
+class Policy {
+ public:
+  Policy() = default;
+  Policy(const Policy&) = delete;
+  Policy& operator=(const Policy&) = delete;
+  virtual ~Policy() = default;
+
+  /// Whether the launch is the one that was drawn. It stays due until `decide` turns it down or
+  /// `commit` is called.
+  virtual bool is_due(const Launch& launch) = 0;
+  /// Returns nothing if a due launch cannot be afforded.
+  virtual std::optional<Pick> decide(const Launch& /*launch*/, double /*now*/) { return Pick{}; }
+  /// The pick goes ahead. This completes `pick`, and draws the next one.
+  virtual void commit(const Launch& launch, Pick& pick, double now) = 0;
+  /// The pick has ended.
+  virtual void finish(const Launch& launch, const Pick& /*pick*/, const PickCost& cost,
+                      double /*now*/) {
+    launch.thread.cost = launch.thread.cost + cost.worked + cost.waited;
+  }
+
+  // The caller reports these only while `thread.wait` is active, so that it otherwise needs no
+  // clock.
+  virtual void note_launch(const Launch& /*launch*/, double /*now*/) {}
+  /// The program waits for the thread's stream, or ends.
+  virtual void note_synchronization(ThreadPicks& /*thread*/, double /*now*/) {}
+};
+
+/// `budget` must outlive the policy.
+std::unique_ptr<Policy> make_policy(const Plan& plan, Budget& budget);
+
+}  // namespace kokkos_overlays::sampler

@@ -1,0 +1,91 @@
+#include "sampler/tables/estimate.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace kokkos_overlays::sampler {
+namespace {
+
+/// With fewer, neither the spread nor the skew of the times is known well enough to print bounds.
+constexpr std::uint64_t fewest_for_bounds = 5;
+
+/// The 97.5% point of Student's t, by its expansion in 1/freedom: within 0.4% from 4 on.
+double t_quantile(double freedom) {
+  return 1.959964 + (2.372271 + (2.822499 + 2.555850 / freedom) / freedom) / freedom;
+}
+
+}  // namespace
+
+void Samples::add_alone(double seconds) {
+  ++count_;
+  sum_ += seconds;
+  fastest_ = std::min(fastest_, seconds);
+  slowest_ = std::max(slowest_, seconds);
+}
+
+void Samples::add(double seconds, double weight) {
+  Samples one;
+  one.add_alone(seconds);
+  one.steady_count_ = 1;
+  one.mean_ = seconds;
+  one.untimed_ = weight - 1;
+  one.untimed_squares_ = one.untimed_ * one.untimed_;
+  one.untimed_seconds_ = one.untimed_ * seconds;
+  merge(one);
+}
+
+void Samples::merge(const Samples& other) {
+  count_ += other.count_;
+  sum_ += other.sum_;
+  fastest_ = std::min(fastest_, other.fastest_);
+  slowest_ = std::max(slowest_, other.slowest_);
+  untimed_ += other.untimed_;
+  untimed_squares_ += other.untimed_squares_;
+  untimed_seconds_ += other.untimed_seconds_;
+  if (other.steady_count_ == 0) return;
+
+  // Central moments of two groups combine without the cancellation that raw sums would suffer.
+  const auto a = static_cast<double>(steady_count_);
+  const auto b = static_cast<double>(other.steady_count_);
+  const double gap = other.mean_ - mean_;
+  const double step = gap / (a + b);
+  cubes_ += other.cubes_ + gap * step * step * a * b * (a - b) +
+            3 * step * (a * other.squares_ - b * squares_);
+  squares_ += other.squares_ + gap * step * a * b;
+  mean_ += step * b;
+  steady_count_ += other.steady_count_;
+}
+
+Estimate Samples::estimate(std::uint64_t launches) const {
+  if (count_ == 0) return {};
+  if (launches <= count_) return {sum_, sum_, sum_};
+  if (steady_count_ == 0) return {sum_, std::nullopt, std::nullopt, true};
+
+  const auto missed = static_cast<double>(launches - count_);
+  const auto steady = static_cast<double>(steady_count_);
+  const double deviation = steady > 1 ? std::sqrt(squares_ / (steady - 1)) : 0;
+  // The weights may fall short of the missed launches, as when the budget has run out. If the
+  // samples agree, all stand for that rest. If not, the early ones may be a warm-up, and the
+  // weights are scaled up instead, unless every pick so far was certain.
+  const bool shared = untimed_ == 0 || deviation < 0.1 * mean_;
+  const double rest = shared ? std::max(0.0, missed - untimed_) : 0;
+  const double weights = untimed_ + rest;
+  const double typical = (untimed_seconds_ + rest * mean_) / weights;
+  const double effective =
+      weights * weights / (untimed_squares_ + (2 * untimed_ + rest) * rest / steady);
+  const double total = sum_ + missed * typical;
+  if (steady_count_ < fewest_for_bounds) return {total, std::nullopt, std::nullopt};
+
+  // The mean is uncertain, and so is how the missed launches scatter around it.
+  const double error = missed * deviation * std::sqrt(1 / effective + 1 / missed);
+  const double t = t_quantile(steady - 1);
+  // Times have a long upper tail, and a sample that misses it has both a low mean and a low spread.
+  // The first Edgeworth term of the t statistic measures that; it only ever widens one side, and
+  // at most twofold, since one wild sample among thousands takes it far outside its range.
+  const double skew = squares_ > 0 ? cubes_ / steady / std::pow(squares_ / steady, 1.5) : 0;
+  const double shift = std::clamp(skew * (2 * t * t + 1) / (6 * std::sqrt(effective)), -t, t);
+  return {total, std::max(sum_, total - error * (t + std::max(0.0, -shift))),
+          total + error * (t + std::max(0.0, shift))};
+}
+
+}  // namespace kokkos_overlays::sampler

@@ -1,0 +1,161 @@
+#include "sampler/tables/host_times.hpp"
+
+#include <algorithm>
+
+#include "kokkos_overlays/experimental/locks.hpp"
+
+namespace kokkos_overlays::sampler {
+namespace {
+
+bool is_within(const Site* inner, const Site& site) {
+  while (inner->depth > site.depth) inner = inner->parent;
+  return inner == &site;
+}
+
+/// The times leave out the sampler's waits, which are exact and are added afterwards.
+HostTime estimate(const Site& site, bool is_open, std::optional<double> open_seconds) {
+  HostTime time{&site, site.calls, site.samples.count()};
+  const Estimate ended = site.samples.estimate(time.calls - (is_open ? 1 : 0));
+  const bool all_open = time.calls == 1 && open_seconds;
+  const double uncertain = site.extras ? site.extras->uncertain_seconds : 0;
+  const double open = open_seconds.value_or(0);
+  time.timed = ended.seconds || open_seconds;
+  time.bounded = ended.low || all_open;
+  time.partial = ended.partial;
+  time.seconds = ended.seconds.value_or(0) + open;
+  time.low = std::max(0.0, ended.low.value_or(site.samples.sum()) - uncertain) + open;
+  time.high = ended.high.value_or(0) + open;
+  return time;
+}
+
+void add_waits_to_spans(ThreadTimes& times) {
+  for (const SiteWait& wait : times.waits) {
+    for (std::uint32_t index = wait.holder; index != 0; index = times.spans[index].holder) {
+      HostTime& span = times.spans[index];
+      span.seconds += wait.seconds;
+      span.low += wait.seconds;
+      span.high += wait.seconds;
+    }
+  }
+}
+
+/// The sums of what lies directly within one span.
+struct Inner {
+  double estimate = 0;
+  double low = 0;
+  double waited = 0;
+};
+
+bool is_host_kernel(const Site& site) {
+  return site.kind() == SpanKind::kernel && experimental::is_synchronous(site.tag().backend());
+}
+
+/// A sampled span lasted at least as long as the spans within it did.
+PageVector<Inner> raise_to_inner_spans(ThreadTimes& times) {
+  PageVector<Inner> inner(times.spans.size());
+  for (const SiteWait& wait : times.waits) inner[wait.holder].waited += wait.seconds;
+  for (std::size_t index = times.spans.size(); index-- > 1;) {
+    HostTime& span = times.spans[index];
+    if (!span.bounded || span.low < span.high) {
+      span.low = std::max(span.low, inner[index].low + inner[index].waited);
+      span.seconds = std::max(span.seconds, span.low);
+      span.high = std::max(span.high, span.seconds);
+    }
+    inner[span.holder].estimate += span.seconds;
+    inner[span.holder].low += span.low;
+  }
+  return inner;
+}
+
+void fit_into_holders(ThreadTimes& times, const PageVector<Inner>& inner) {
+  for (std::size_t index = 0; index < times.spans.size(); ++index) {
+    HostTime& span = times.spans[index];
+    if (index != 0) {
+      HostTime& holder = times.spans[span.holder];
+      const Inner& all = inner[span.holder];
+      const double room = std::max(0.0, holder.seconds - all.waited);
+      if (all.low > room) {
+        span.low = span.seconds = span.low * room / all.low;
+      } else if (all.estimate > room) {
+        span.seconds =
+            span.low + (span.seconds - span.low) * (room - all.low) / (all.estimate - all.low);
+      }
+      const double ceiling = holder.bounded ? holder.high : times.spans[0].seconds;
+      span.high = std::max(span.seconds, std::min(span.high, ceiling));
+      holder.self = std::max(0.0, holder.self - span.seconds);
+    }
+    span.self = std::max(0.0, span.seconds - inner[index].waited);
+  }
+}
+
+void find_nested_kernels(ThreadTimes& times) {
+  for (std::size_t index = times.spans.size(); index-- > 1;) {
+    const HostTime& span = times.spans[index];
+    HostTime& holder = times.spans[span.holder];
+    holder.nested_kernels += is_host_kernel(*span.site) ? span.seconds : span.nested_kernels;
+    holder.holds_kernels =
+        holder.holds_kernels || span.holds_kernels || span.site->kind() == SpanKind::kernel;
+  }
+}
+
+}  // namespace
+
+void reconcile(ThreadTimes& times) {
+  add_waits_to_spans(times);
+  fit_into_holders(times, raise_to_inner_spans(times));
+  find_nested_kernels(times);
+}
+
+profile::Breakdown breakdown_of(const ThreadTimes& times) {
+  profile::Breakdown parts;
+  for (const SiteWait& wait : times.waits) parts.fences += wait.seconds;
+  for (const HostTime& span : times.spans) {
+    const HostTime* owner = &span;
+    while (owner->site->kind() == SpanKind::region) owner = &times.spans[owner->holder];
+    const SpanKind kind = owner->site->kind();
+    if (kind == SpanKind::kernel) parts.kernels += span.self;
+    if (kind == SpanKind::fence) parts.fences += span.self;
+    if (kind == SpanKind::copy) parts.copies += span.self;
+  }
+  const double wall = times.spans.front().seconds;
+  const double in_spans = parts.kernels + parts.fences + parts.copies;
+  parts.host = std::max(0.0, wall - in_spans);
+  // A wait that ended while a flush was reading the tree can take the sum past its wall time.
+  parts.fences = std::max(0.0, parts.fences - std::max(0.0, in_spans - wall));
+  return parts;
+}
+
+ThreadTimes measure_thread(const SpanTree& tree, const OpenSpans& open, double now, bool final) {
+  ThreadTimes times;
+  // By index: the span that holds whatever lies within this site.
+  std::vector<std::uint32_t> holders;
+  for (std::size_t index = 0;; ++index) {
+    // The lock is taken for each site, so that the thread never waits for the whole walk.
+    const experimental::Lock lock(tree.mutex());
+    if (index == 0) times.spans.reserve(tree.sites().size());
+    if (index == tree.sites().size()) break;
+    const Site& site = tree.sites()[index];
+    const bool is_open = index != 0 && site.calls > 0 && is_within(&tree.current(), site);
+    const bool lost_end = is_open && final && site.kind() != SpanKind::region;
+    std::optional<double> open_seconds;
+    if (is_open) {
+      times.open.push_back({&site, open.seconds_open(site, now)});
+      if (!lost_end)
+        open_seconds = std::max(0.0, times.open.back().seconds - open.waited_within(site));
+    }
+    HostTime& time = times.spans.emplace_back(estimate(site, is_open, open_seconds));
+    time.holder = index != 0 ? holders[site.parent->index] : 0;
+    const bool holds = site.kind() == SpanKind::region || !(site.irregular || lost_end);
+    holders.push_back(holds ? site.index : time.holder);
+    if (site.extras && site.extras->waits > 0) {
+      times.waits.push_back({holders.back(), site.path, site.extras->waits, site.extras->waited});
+    }
+  }
+  HostTime& root = times.spans.front();
+  root.seconds = root.low = root.high = now;
+  root.timed = root.bounded = true;
+  reconcile(times);
+  return times;
+}
+
+}  // namespace kokkos_overlays::sampler

@@ -1,0 +1,62 @@
+// Turns one thread's tree into times on the host that add up.
+//
+// Each span's time is estimated from its own samples, so the spans within one could sum to more
+// than it. They are then scaled down, the most uncertain ones first. Exact times never change.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "profile/profile.hpp"
+#include "sampler/tables/open_spans.hpp"
+#include "sampler/tables/page_allocator.hpp"
+
+namespace kokkos_overlays::sampler {
+
+/// A site at one moment.
+struct HostTime {
+  const Site* site = nullptr;
+  std::uint64_t calls = 0;
+  std::uint64_t samples = 0;
+  double seconds = 0;
+  double low = 0;   ///< Without `bounded`, the time that is certain.
+  double high = 0;  ///< It has a meaning only with `bounded`.
+  double self = 0;  ///< The part of `seconds` outside the spans and the sampler's waits within it.
+  double nested_kernels = 0;  ///< The part of `seconds` in host kernels within it.
+  /// The index of the span whose time contains this one's: the parent, unless that is irregular.
+  std::uint32_t holder = 0;
+  bool timed = false;
+  bool bounded = false;
+  bool partial = false;  ///< No sample stands for the untimed calls.
+  bool holds_kernels = false;
+};
+
+struct OpenCall {
+  const Site* site;
+  double seconds;
+};
+
+struct SiteWait {
+  std::uint32_t holder;  ///< The index of the span whose time contains the waits.
+  PathId path;
+  std::uint64_t calls;
+  double seconds;
+};
+
+struct ThreadTimes {
+  PageVector<HostTime> spans;  ///< By the index of the site. The root has the wall time.
+  std::vector<SiteWait> waits;
+  std::vector<OpenCall> open;  ///< The outermost comes first.
+};
+
+/// The tree's thread may be running. At the end of the run, a kernel, fence or copy that is still
+/// open has probably lost its end to an exception, so with `final` its open call gets no time.
+ThreadTimes measure_thread(const SpanTree& tree, const OpenSpans& open, double now, bool final);
+
+/// Divides the thread's wall time by the innermost open kernel, fence or copy.
+profile::Breakdown breakdown_of(const ThreadTimes& times);
+
+/// Makes the times add up, and fills in what follows from them. `measure_thread` calls it.
+void reconcile(ThreadTimes& times);
+
+}  // namespace kokkos_overlays::sampler

@@ -1,0 +1,158 @@
+#include "sampler/tables/memory.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "kokkos_overlays/experimental/locks.hpp"
+
+namespace kokkos_overlays::sampler {
+namespace {
+
+constexpr std::size_t most_spaces = 64;
+/// Both follow from the widths of Live's fields.
+constexpr std::uint64_t most_rows = (1U << 20U) - 2 * most_spaces;
+constexpr std::uint64_t largest_listed = (std::uint64_t{1} << 44U) - 1;
+
+void list_largest(std::vector<MemoryTable::Label> labels, profile::Memory& row) {
+  constexpr std::size_t most_listed = 20;
+  std::sort(labels.begin(), labels.end(), [](const auto& a, const auto& b) {
+    return std::tie(b.bytes_at_peak, a.name->text) < std::tie(a.bytes_at_peak, b.name->text);
+  });
+  std::uint64_t rest = row.peak_bytes;
+  for (const MemoryTable::Label& label : labels) {
+    if (row.at_peak.size() == most_listed) break;
+    if (label.name->text == profile::other_name) continue;
+    row.at_peak.push_back({std::string(label.name->text), label.bytes_at_peak});
+    rest -= label.bytes_at_peak;
+  }
+  if (rest > 0) row.at_peak.push_back({std::string(profile::other_name), rest});
+}
+
+}  // namespace
+
+MemoryTable::MemoryTable(std::uint64_t max_rows, std::size_t address_limit)
+    : max_rows_(max_rows), addresses_left_(address_limit), names_(max_rows) {}
+
+void MemoryTable::Row::set_live_bytes(std::uint64_t now) {
+  saved_bytes = bytes_at_peak();
+  saved_after_peak = space->peaks;
+  space->bytes += now - live_bytes;
+  live_bytes = now;
+}
+
+MemoryTable::Space& MemoryTable::space_named(std::string_view name) {
+  for (Space& space : spaces_) {
+    if (space.name == name) return space;
+  }
+  if (spaces_.size() <= most_spaces) {
+    const bool is_last = spaces_.size() == most_spaces;
+    spaces_.emplace_back().name = is_last ? profile::other_name : name;
+  }
+  return spaces_.back();
+}
+
+std::uint32_t MemoryTable::row_for(Space& space, const char* label) {
+  const bool room = rows_.size() < std::min(max_rows_, most_rows);
+  const Name* name = names_.find(label != nullptr ? label : "", room, rows_.size());
+  auto row = space.rows.find(name);
+  if (row == space.rows.end() && (name == nullptr || !room)) {
+    warn_of_full_table(max_rows_, "labels of allocations");
+    name = &names_.other();
+    row = space.rows.find(name);
+  }
+  if (row != space.rows.end()) return row->second;
+  rows_.push_back({&space, name});
+  return space.rows[name] = static_cast<std::uint32_t>(rows_.size() - 1);
+}
+
+void MemoryTable::release(Space& space,
+                          std::unordered_map<const void*, Live>::iterator allocation) {
+  Row& row = rows_[allocation->second.row];
+  row.set_live_bytes(row.live_bytes - allocation->second.bytes);
+  space.live.erase(allocation);
+  ++addresses_left_;
+}
+
+void MemoryTable::allocate(std::string_view space_name, const char* label, const void* address,
+                           std::uint64_t bytes, PathId path) {
+  const experimental::Lock lock(mutex_);
+  Space& space = space_named(space_name);
+  const std::uint32_t index = row_for(space, label);
+  Row& row = rows_[index];
+  ++row.allocations;
+  row.bytes += bytes;
+  if (bytes == 0) return;
+
+  // An address that is allocated again was freed without an event.
+  if (const auto old = space.live.find(address); old != space.live.end()) release(space, old);
+  if (addresses_left_ > 0 && bytes <= largest_listed) {
+    space.live.emplace(address, Live{bytes & largest_listed, index & 0xfffffU});
+    --addresses_left_;
+  } else {
+    row.unlisted_bytes += bytes;
+    has_unlisted_ = true;
+  }
+  row.set_live_bytes(row.live_bytes + bytes);
+  if (space.bytes <= space.peak_bytes) return;
+  space.peak_bytes = space.bytes;
+  space.peak_path = path;
+  ++space.peaks;
+}
+
+void MemoryTable::deallocate(std::string_view space_name, const char* label, const void* address,
+                             std::uint64_t bytes) {
+  if (bytes == 0) return;
+  const experimental::Lock lock(mutex_);
+  Space& space = space_named(space_name);
+  if (const auto known = space.live.find(address); known != space.live.end()) {
+    return release(space, known);
+  }
+  if (!has_unlisted_) return;
+  // Its bytes were counted under its own name, its family's pattern or `(other)`.
+  const std::string_view text = label != nullptr ? label : "";
+  for (const Name* candidate :
+       {names_.find_exact(text), names_.find_pattern(text), &names_.other()}) {
+    const auto index = space.rows.find(candidate);
+    if (index == space.rows.end() || rows_[index->second].unlisted_bytes < bytes) continue;
+    Row& row = rows_[index->second];
+    row.unlisted_bytes -= bytes;
+    return row.set_live_bytes(row.live_bytes - bytes);
+  }
+}
+
+MemoryTable::Contents MemoryTable::contents() const {
+  const experimental::Lock lock(mutex_);
+  Folding folding;
+  for (const Row& row : rows_) folding.count(*row.name, row.allocations);
+  folding.decide();
+
+  Contents contents;
+  for (const Space& space : spaces_) {
+    if (space.rows.empty()) continue;
+    const std::size_t first = contents.labels.size();
+    std::unordered_map<const Name*, std::size_t> patterns;
+    for (const Row& row : rows_) {
+      if (row.space != &space) continue;
+      const Name& name = folding.shown(*row.name);
+      const std::size_t next = contents.labels.size();
+      const std::size_t place =
+          name.is_pattern ? patterns.emplace(&name, next).first->second : next;
+      if (place == next) contents.labels.push_back({&space.name, &name, 0, 0, 0});
+      Label& label = contents.labels[place];
+      label.allocations += row.allocations;
+      label.bytes += row.bytes;
+      label.bytes_at_peak += row.bytes_at_peak();
+    }
+    std::vector<Label> at_peak;
+    std::copy_if(contents.labels.begin() + static_cast<std::ptrdiff_t>(first),
+                 contents.labels.end(), std::back_inserter(at_peak),
+                 [](const Label& label) { return label.bytes_at_peak > 0; });
+    Peak& peak = contents.peaks.emplace_back(Peak{{}, space.peak_path});
+    peak.row.space = space.name;
+    peak.row.peak_bytes = space.peak_bytes;
+    list_largest(std::move(at_peak), peak.row);
+  }
+  return contents;
+}
+
+}  // namespace kokkos_overlays::sampler

@@ -1,0 +1,98 @@
+// The allocations of each label, and the peak of each memory space.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "profile/profile.hpp"
+#include "sampler/tables/catalog.hpp"
+
+namespace kokkos_overlays::sampler {
+
+/// All threads share it.
+class MemoryTable {
+ public:
+  /// Beyond so many live allocations, addresses are no longer kept, and a free is taken at its
+  /// word.
+  static constexpr std::size_t most_addresses = 1'200'000;
+
+  explicit MemoryTable(std::uint64_t max_rows, std::size_t address_limit = most_addresses);
+
+  void allocate(std::string_view space, const char* label, const void* address, std::uint64_t bytes,
+                PathId path);
+  /// The free of memory that was never announced is ignored. Kokkos sends such frees for the
+  /// scratch space that it allocated before it loaded the tool.
+  void deallocate(std::string_view space, const char* label, const void* address,
+                  std::uint64_t bytes);
+
+  struct Peak {
+    profile::Memory row;  ///< Without `peak_regions`.
+    PathId path;
+  };
+  struct Label {
+    const std::string* space;
+    const Name* name;
+    std::uint64_t allocations;
+    std::uint64_t bytes;
+    std::uint64_t bytes_at_peak;
+  };
+  struct Contents {
+    std::vector<Peak> peaks;
+    std::vector<Label> labels;
+  };
+  Contents contents() const;
+
+ private:
+  /// An allocation's size and its row, packed so that a million of them take 40 MB.
+  struct Live {
+    std::uint64_t bytes : 44;
+    std::uint64_t row : 20;
+  };
+
+  struct Space {
+    std::string name;
+    std::uint64_t bytes = 0;
+    std::uint64_t peak_bytes = 0;
+    std::uint64_t peaks = 0;  ///< How often the peak has risen.
+    PathId peak_path = root_path;
+    std::unordered_map<const void*, Live> live;
+    std::unordered_map<const Name*, std::uint32_t> rows;
+  };
+
+  struct Row {
+    Space* space;
+    const Name* name;
+    std::uint64_t allocations = 0;
+    std::uint64_t bytes = 0;
+    std::uint64_t live_bytes = 0;
+    std::uint64_t unlisted_bytes = 0;  ///< The live bytes whose addresses are not kept.
+    // A new peak does not visit the rows. Each row instead saves its live bytes at its first change
+    // after a peak, and one that has not changed since still has them.
+    std::uint64_t saved_bytes = 0;
+    std::uint64_t saved_after_peak = 0;
+
+    std::uint64_t bytes_at_peak() const {
+      return saved_after_peak == space->peaks ? saved_bytes : live_bytes;
+    }
+    void set_live_bytes(std::uint64_t now);
+  };
+
+  Space& space_named(std::string_view name);
+  std::uint32_t row_for(Space& space, const char* label);
+  void release(Space& space, std::unordered_map<const void*, Live>::iterator allocation);
+
+  mutable std::mutex mutex_;
+  std::uint64_t max_rows_;
+  std::size_t addresses_left_;
+  bool has_unlisted_ = false;
+  NameTable names_;
+  std::deque<Space> spaces_;
+  std::deque<Row> rows_;
+};
+
+}  // namespace kokkos_overlays::sampler

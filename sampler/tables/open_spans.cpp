@@ -1,0 +1,90 @@
+#include "sampler/tables/open_spans.hpp"
+
+#include <algorithm>
+
+#include "kokkos_overlays/experimental/locks.hpp"
+
+namespace kokkos_overlays::sampler {
+
+/// The flag is set before the clock is read. Whatever span is open when the poke is answered was
+/// then open at that time, however long this thread is held up in between.
+void OpenSpans::poke(const Clock& clock) {
+  std::int64_t expected = not_poked;
+  if (!poked_at_.compare_exchange_strong(expected, unknown_time) && expected != unknown_time)
+    return;
+  expected = unknown_time;
+  poked_at_.compare_exchange_strong(expected, static_cast<std::int64_t>(clock.now() * 1e9));
+}
+
+void OpenSpans::answer_poke(double now) {
+  const double poked_at = static_cast<double>(poked_at_.exchange(not_poked)) * 1e-9;
+  mark(&tree_.current(), std::clamp(poked_at, std::min(last_reading_, now), now));
+  for (Site* site = &tree_.current(); site->parent != nullptr; site = site->parent) {
+    site->slow_end = true;
+  }
+  last_reading_ = now;
+}
+
+void OpenSpans::fill(const Site& site, double earliest, double latest, double weight) {
+  Frame& frame = frames_[site.depth];
+  frame.earliest = earliest;
+  frame.latest = latest;
+  frame.weight = weight;
+  frame.waited = waited_;
+  frame.site = &site;
+  frame.call = site.calls;
+}
+
+void OpenSpans::mark(const Site* innermost, double latest) {
+  // The spans around a marked one were marked with it.
+  for (const Site* site = innermost; site->parent != nullptr; site = site->parent) {
+    if (frames_[site->depth].describes(*site)) return;
+    fill(*site, last_reading_, latest, 0);
+  }
+}
+
+void OpenSpans::start_timing(double now, double weight) {
+  Site& site = tree_.current();
+  site.slow_end = true;
+  fill(site, now, now, weight);
+  mark(site.parent, now);
+  last_reading_ = now;
+}
+
+void OpenSpans::add_wait(Site& site, double seconds, double now) {
+  mark(&tree_.current(), now);
+  last_reading_ = now;
+  SiteExtras& extras = tree_.extras_of(site);
+  const experimental::Lock lock(tree_.mutex());
+  ++extras.waits;
+  extras.waited += seconds;
+  waited_ = waited_ + seconds;
+}
+
+std::optional<OpenSpans::Ended> OpenSpans::end(const Site& site, double now) {
+  mark(&tree_.current(), now);
+  last_reading_ = now;
+  const Frame& frame = frames_[site.depth];
+  const double waited = waited_ - frame.waited;
+  // A poke comes half a period into a call on average, so this matches `noticed_from`.
+  if (frame.weight == 0 && now - frame.latest - waited < noticed_from - poke_period / 2) {
+    return std::nullopt;
+  }
+  // A thread that is launching reads the clock far more often than it is poked, so the earliest
+  // start is the likeliest.
+  return Ended{now - frame.earliest, waited, frame.weight, frame.latest - frame.earliest};
+}
+
+double OpenSpans::seconds_open(const Site& site, double now) const {
+  const Frame& frame = frames_[site.depth];
+  if (frame.describes(site)) return std::max(0.0, now - frame.latest);
+  const std::int64_t poked_at = poked_at_.load();
+  return poked_at == not_poked ? 0 : std::max(0.0, now - static_cast<double>(poked_at) * 1e-9);
+}
+
+double OpenSpans::waited_within(const Site& site) const {
+  const Frame& frame = frames_[site.depth];
+  return frame.describes(site) ? waited_ - frame.waited : 0;
+}
+
+}  // namespace kokkos_overlays::sampler

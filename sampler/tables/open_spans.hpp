@@ -1,0 +1,84 @@
+// When each open span of one thread began, and what its call adds to the tree when it ends.
+//
+// The start of a timed call is known. For any other call it lies between two clock readings of the
+// thread: the last one before the call, and the first one during it. The watch thread provides the
+// second by poking: it sets a flag that sends the thread's next event off the fast path. A long
+// call is therefore noticed even though no clock was read when it began.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <optional>
+
+#include "sampler/tables/span_tree.hpp"
+#include "sampler/timers/clock.hpp"
+
+namespace kokkos_overlays::sampler {
+
+class OpenSpans {
+ public:
+  /// How often the watch thread pokes.
+  static constexpr double poke_period = 0.02;
+  /// While the watch thread runs, calls from about this length on are all noticed, so none of them
+  /// stands for other calls.
+  static constexpr double noticed_from = 0.05;
+
+  explicit OpenSpans(SpanTree& tree) : tree_(tree) {}
+
+  /// Any thread may call it.
+  void poke(const Clock& clock);
+  /// Pokes without a time, from the tree's own thread.
+  void interrupt() { poked_at_ = unknown_time; }
+  bool poked() const { return poked_at_.load(std::memory_order_relaxed) != not_poked; }
+  /// Answers a poke. It must come before the event changes the tree.
+  void answer_poke(double now);
+
+  /// The current span's call, which has just been entered, is timed from `now`.
+  void start_timing(double now, double weight);
+  /// Records a wait for the device, which ended at `now`, directly within `site`.
+  void add_wait(Site& site, double seconds, double now);
+
+  struct Ended {
+    double seconds = 0;
+    double waited = 0;     ///< The part of it in the sampler's own fences.
+    double weight = 0;     ///< It is 0 for a call that was not timed, but noticed.
+    double uncertain = 0;  ///< By so much a noticed call may have been shorter.
+  };
+  /// What is known of a call that ends at `now`: nothing, unless it was timed or long.
+  std::optional<Ended> end(const Site& site, double now);
+
+  // Another thread may ask these of an open span while it holds the tree's mutex.
+  /// For how long it has been open at least.
+  double seconds_open(const Site& site, double now) const;
+  /// How much of that was in the sampler's own fences.
+  double waited_within(const Site& site) const;
+
+ private:
+  static constexpr std::int64_t not_poked = -1;
+  static constexpr std::int64_t unknown_time = INT64_MAX;
+
+  struct Frame {
+    experimental::Relaxed<const Site*> site;
+    experimental::Relaxed<std::uint64_t> call;
+    experimental::Relaxed<double> latest;  ///< The call began no later than this.
+    experimental::Relaxed<double> waited;  ///< The thread's `waited_` by then.
+    double earliest = 0;
+    double weight = 0;
+
+    bool describes(const Site& open) const { return site == &open && call == open.calls; }
+  };
+
+  /// Notes that `innermost` and the spans around it were open at `latest`.
+  void mark(const Site* innermost, double latest);
+  void fill(const Site& site, double earliest, double latest, double weight);
+
+  /// The nanoseconds of the first poke that has not been answered.
+  std::atomic<std::int64_t> poked_at_{not_poked};
+  SpanTree& tree_;
+  double last_reading_ = 0;
+  experimental::Relaxed<double> waited_;  ///< In all of the sampler's fences on this thread.
+  std::array<Frame, SpanTree::deepest_site + 1> frames_;
+};
+
+}  // namespace kokkos_overlays::sampler

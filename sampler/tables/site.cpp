@@ -1,0 +1,23 @@
+#include "sampler/tables/site.hpp"
+
+#include "kokkos_overlays/experimental/locks.hpp"
+
+namespace kokkos_overlays::sampler {
+
+void PickedKernel::deliver(const Measurement& measurement) {
+  const experimental::Lock lock(mutex_);
+  if (!measurement.seconds) {
+    ++unused_samples_;
+  } else if (measurement.first) {
+    samples_.add_alone(*measurement.seconds);
+  } else {
+    samples_.add(*measurement.seconds, measurement.weight);
+  }
+}
+
+KernelTimes PickedKernel::times() const {
+  const experimental::Lock lock(mutex_);
+  return {samples_.steady_mean(), samples_.fastest(), samples_.steady_total()};
+}
+
+}  // namespace kokkos_overlays::sampler

@@ -1,0 +1,81 @@
+// One node of a thread's tree of spans: a region, kernel, fence or copy within its enclosing spans.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+
+#include "kokkos_overlays/experimental/relaxed.hpp"
+#include "kokkos_overlays/experimental/site_cache.hpp"
+#include "sampler/policy/policy.hpp"
+#include "sampler/policy/span_policy.hpp"
+#include "sampler/tables/catalog.hpp"
+#include "sampler/tables/estimate.hpp"
+#include "sampler/timers/measurement.hpp"
+
+namespace kokkos_overlays::sampler {
+
+/// The samples of a kernel's picks, and the state of the policy that picks them.
+class PickedKernel final : public MeasurementSink {
+ public:
+  /// `mutex` is that of the kernel's tree.
+  explicit PickedKernel(std::mutex& mutex) : mutex_(mutex) {}
+
+  void deliver(const Measurement& measurement) override;
+  KernelTimes times() const;
+
+  // The caller holds the tree's mutex.
+  const Samples& samples() const { return samples_; }
+  std::uint64_t unused_samples() const { return unused_samples_; }
+
+  KernelPicks picks;  ///< Only the tree's thread uses it.
+
+ private:
+  std::mutex& mutex_;
+  Samples samples_;
+  std::uint64_t unused_samples_ = 0;
+};
+
+/// What few sites need. The tree's mutex guards it.
+struct SiteExtras {
+  std::uint64_t waits = 0;  ///< The sampler's own fences directly within the span.
+  double waited = 0;
+  std::uint64_t bytes = 0;  ///< Of a copy.
+  /// By so much the long calls that the watch thread noticed may have been shorter than recorded.
+  double uncertain_seconds = 0;
+  std::unique_ptr<PickedKernel> picked;
+};
+
+/// A skipped call touches only the first cache line. The alignment also keeps the counter off any
+/// line that holds a name, which other threads compare.
+struct alignas(64) Site : experimental::Site {
+  /// The end of the open call must leave the fast path, because it is timed or is not the usual
+  /// one.
+  bool slow_end = false;
+  bool in_copy = false;  ///< It is a copy, or lies within one.
+  /// It has had a call that did not end, or that ended before a span within it. The spans within it
+  /// therefore say nothing about its time.
+  experimental::Relaxed<bool> irregular;
+  bool is_late = false;  ///< Its name, or that of a region around it, joined a large family.
+  experimental::Relaxed<std::uint64_t> calls;
+  std::uint64_t next_stop = 1;  ///< The next call that is timed or due to be picked.
+  Site* parent = nullptr;
+  std::uint32_t index = 0;  ///< Its place in the tree. A parent has a lower one than its children.
+  /// A digest of the id of a kernel's open call. No kernel that was not forwarded has this one.
+  std::uint32_t open_id = UINT32_MAX;
+  PathId path = root_path;  ///< The regions that enclose whatever runs within it.
+  std::uint8_t depth = 0;
+  std::uint8_t nesting = 0;  ///< How many of it and its ancestors are not regions.
+  bool exact = true;         ///< It is false where `name` stands for several.
+
+  const Name* row_name = nullptr;
+  SpanSchedule schedule;
+  Samples samples;  ///< The times on the host. The tree's mutex guards them.
+  std::unique_ptr<SiteExtras> extras;
+
+  SpanTag tag() const { return SpanTag(static_cast<std::uint32_t>(context) & 0xffffffU); }
+  SpanKind kind() const { return tag().kind(); }
+  const PickedKernel* picked() const { return extras ? extras->picked.get() : nullptr; }
+};
+
+}  // namespace kokkos_overlays::sampler

@@ -1,0 +1,189 @@
+#include "sampler/tables/span_tree.hpp"
+
+#include <vector>
+
+#include "kokkos_overlays/experimental/locks.hpp"
+#include "support/names.hpp"
+
+namespace kokkos_overlays::sampler {
+
+SpanTree::SpanTree() {
+  Site& root = sites_.emplace_back();
+  root.context = 0;
+  current_ = &root;
+}
+
+const char* SpanTree::region_name(std::size_t level) const {
+  const Site* site = regions_[level];
+  return site != nullptr && site->exact ? site->name : inexact_names_[level].c_str();
+}
+
+SiteExtras& SpanTree::extras_of(Site& site) {
+  if (!site.extras) {
+    const experimental::Lock lock(mutex_);
+    site.extras = std::make_unique<SiteExtras>();
+  }
+  return *site.extras;
+}
+
+void SpanTree::add_bytes(Site& copy, std::uint64_t bytes) {
+  SiteExtras& extras = extras_of(copy);
+  const experimental::Lock lock(mutex_);
+  extras.bytes += bytes;
+}
+
+PickedKernel& SpanTree::picks_of(Site& kernel) {
+  SiteExtras& extras = extras_of(kernel);
+  if (!extras.picked) {
+    const experimental::Lock lock(mutex_);
+    extras.picked = std::make_unique<PickedKernel>(mutex_);
+    extras.picked->picks.seed = kernel.hash;
+    extras.picked->picks.may_be_one_off = kernel.is_late;
+  }
+  return *extras.picked;
+}
+
+experimental::Site* SpanTree::find_known(std::uint64_t context, const char* name) {
+  if (experimental::Site* expected = cache_.peek(context, name)) return expected;
+  experimental::Site& guess = cache_.guess();
+  if (guess.context == (context | pattern_bit) && support::folds_to(name, guess.name)) {
+    return &guess;
+  }
+  if (experimental::Site* site = cache_.find(context, name)) return site;
+  return support::fold_digits(name, pattern_) ? cache_.find(context | pattern_bit, pattern_)
+                                              : nullptr;
+}
+
+Site& SpanTree::add(std::uint64_t context, const Catalog::Admission& row) {
+  const experimental::Lock lock(mutex_);
+  Site& parent = current();
+  Site& site = sites_.emplace_back();
+  site.context = context;
+  site.name = row.name->text.data();
+  site.row_name = row.name;
+  site.exact = (context & pattern_bit) == 0;
+  site.is_late = row.is_late;
+  site.path = row.path;
+  site.parent = &parent;
+  site.index = static_cast<std::uint32_t>(sites_.size() - 1);
+  site.depth = parent.depth + 1;
+  site.nesting = parent.nesting + (site.kind() != SpanKind::region ? 1 : 0);
+  site.in_copy = parent.in_copy || site.kind() == SpanKind::copy;
+  cache_.add(site);
+  return site;
+}
+
+Site& SpanTree::admit(SpanTag tag, const char* name, Catalog& catalog) {
+  const std::uint64_t context = context_of(current(), tag);
+  const std::uint64_t hash = scramble(std::hash<std::string_view>()(name), context);
+  std::uint64_t& refused = refused_[hash % refused_.size()];
+  if (refused != hash) {
+    const Catalog::Admission row = catalog.admit(current().path, tag, name);
+    if (row.name != nullptr)
+      return add(row.name->is_pattern ? context | pattern_bit : context, row);
+    refused = hash;
+  }
+  // As a pattern with no `#`, the name `(other)` matches no call's name.
+  const Name& other = catalog.other_name();
+  if (auto* known = cache_.find(context | pattern_bit, other.text))
+    return static_cast<Site&>(*known);
+  const bool is_region = tag.kind() == SpanKind::region;
+  return add(context | pattern_bit,
+             {&other, is_region ? catalog.other_path(current().path) : current().path});
+}
+
+Site& SpanTree::find(SpanTag tag, const char* name, Catalog& catalog) {
+  experimental::Site* known = find_known(context_of(current(), tag), name);
+  Site& site = known != nullptr ? static_cast<Site&>(*known) : admit(tag, name, catalog);
+  cache_.learn(site);
+  return site;
+}
+
+Site& SpanTree::enter(SpanTag tag, const char* name, Catalog& catalog) {
+  if (current().nesting >= deepest_nesting) {
+    while (current().kind() != SpanKind::region && current().parent != nullptr) abandon_current();
+  }
+  Site& site = find(tag, name, catalog);
+  descend(site);
+  return site;
+}
+
+Site* SpanTree::push(const char* name, Catalog& catalog) {
+  if (regions_.full()) {
+    warn_of_depth(name);
+    regions_.push(nullptr);
+    return nullptr;
+  }
+  Site* const* outer = regions_.top();
+  const bool in_other =
+      outer != nullptr && (*outer == nullptr || (*outer)->row_name == &catalog.other_name());
+  Site* site = in_other ? nullptr : &find(SpanTag::region(), name, catalog);
+  if (site == nullptr || !site->exact) inexact_names_[regions_.size()] = name;
+  if (site != nullptr) descend(*site);
+  regions_.push(site);
+  return site;
+}
+
+Site* SpanTree::pop() {
+  Site* const* top = regions_.pop();
+  return top != nullptr ? *top : nullptr;
+}
+
+Site* SpanTree::find_open(SpanKind kind) const {
+  for (Site* site = current_; site != nullptr; site = site->parent) {
+    if (site->kind() == kind && !ended_[site->depth]) return site;
+  }
+  return nullptr;
+}
+
+Site* SpanTree::find_open_kernel(std::uint64_t id) const {
+  for (Site* site = current_; site != nullptr; site = site->parent) {
+    const bool open = site->kind() == SpanKind::kernel && !ended_[site->depth];
+    if (open && site->open_id == digest(id)) return site;
+  }
+  return nullptr;
+}
+
+/// Leaves the current span, and with it those around it that have already ended.
+void SpanTree::ascend() {
+  do {
+    current().slow_end = false;
+    ended_[current().depth] = false;
+    current_ = current().parent;
+  } while (ended_[current().depth]);
+}
+
+void SpanTree::abandon_current() {
+  current().irregular = true;
+  ascend();
+}
+
+void SpanTree::leave(Site& site) {
+  // An exception skips the ends of kernels, but a scoped region is popped all the same.
+  if (site.kind() == SpanKind::region) {
+    while (current_ != &site) abandon_current();
+  }
+  if (current_ == &site) return ascend();
+  // The spans within it may yet end, so it stays on the path until they have.
+  site.irregular = true;
+  ended_[site.depth] = true;
+  for (Site* inner = current_; inner != &site; inner = inner->parent) inner->slow_end = true;
+}
+
+void SpanTree::abandon_all() {
+  regions_.clear();
+  while (current().parent != nullptr) abandon_current();
+}
+
+void SpanTree::warn_of_depth(const char* name) const {
+  static Once once;
+  if (!once.first()) return;
+  std::vector<std::string> suspects{region_name(deepest_path - 1), name};
+  constexpr std::size_t most_sites_searched = 64;
+  for (std::size_t i = sites_.size(); i > 0 && sites_.size() - i < most_sites_searched; --i) {
+    if (sites_[i - 1].kind() == SpanKind::region) suspects.emplace_back(sites_[i - 1].name);
+  }
+  warn(experimental::describe_missing_pop(deepest_path, "paths are cut there", suspects));
+}
+
+}  // namespace kokkos_overlays::sampler

@@ -1,0 +1,152 @@
+// One thread's tree of spans, with exact counts, and the path through it that is open now.
+//
+// A call touches only its own thread's tree, so threads count without a lock and without sharing a
+// cache line. The mutex is for the thread that writes the profile.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <mutex>
+#include <string>
+
+#include "kokkos_overlays/experimental/region_stack.hpp"
+#include "sampler/tables/site.hpp"
+
+namespace kokkos_overlays::sampler {
+
+class SpanTree {
+ public:
+  static constexpr std::size_t deepest_path = 64;
+  /// Kernels, fences and copies do not really nest more deeply, so the open ones have lost their
+  /// ends.
+  static constexpr std::size_t deepest_nesting = 8;
+  static constexpr std::size_t deepest_site = 2 * deepest_path + deepest_nesting + 1;
+
+  SpanTree();
+
+  /// The innermost open span, or the root.
+  Site& current() const { return *static_cast<Site*>(current_); }
+
+  // The fast path. Each function either does all that the event needs, or changes nothing.
+
+  /// Enters the span if it is the expected one and this call is neither timed nor picked.
+  [[gnu::always_inline]] Site* try_enter(SpanTag tag, const char* name) {
+    auto* site = static_cast<Site*>(cache_.peek(context_of(current(), tag), name));
+    if (KOKKOS_OVERLAY_UNLIKELY(site == nullptr)) return nullptr;
+    const std::uint64_t call = site->calls + 1;
+    if (KOKKOS_OVERLAY_UNLIKELY(call >= site->next_stop)) return nullptr;
+    cache_.advance(*site);
+    site->calls = call;
+    current_ = site;
+    return site;
+  }
+
+  [[gnu::always_inline]] bool try_push(const char* name) {
+    if (KOKKOS_OVERLAY_UNLIKELY(regions_.full())) return false;
+    Site* site = try_enter(SpanTag::region(), name);
+    if (KOKKOS_OVERLAY_UNLIKELY(site == nullptr)) return false;
+    regions_.push(site);
+    return true;
+  }
+
+  /// The kernel must not have been forwarded.
+  [[gnu::always_inline]] bool try_leave_kernel(std::uint64_t id) {
+    const Site& site = current();
+    return KOKKOS_OVERLAY_LIKELY(site.open_id == digest(id)) && try_leave(site);
+  }
+
+  [[gnu::always_inline]] bool try_leave_fence() {
+    const Site& site = current();
+    return KOKKOS_OVERLAY_LIKELY(site.kind() == SpanKind::fence) && try_leave(site);
+  }
+
+  [[gnu::always_inline]] bool try_pop() {
+    Site* const* top = regions_.top();
+    if (KOKKOS_OVERLAY_UNLIKELY(top == nullptr || *top != current_ || !try_leave(**top)))
+      return false;
+    regions_.pop();
+    return true;
+  }
+
+  // The general way.
+
+  /// Counts a call of a kernel, fence or copy, and makes it the current span.
+  Site& enter(SpanTag tag, const char* name, Catalog& catalog);
+  /// The same for a region. Returns null for one that has no site, because it is too deep or lies
+  /// within `(other)`.
+  Site* push(const char* name, Catalog& catalog);
+  /// Takes the innermost region off the stack, and returns its site if it has one. `leave` follows.
+  Site* pop();
+  /// The innermost open fence or copy, or null.
+  Site* find_open(SpanKind kind) const;
+  /// The open kernel with this id, or null.
+  Site* find_open_kernel(std::uint64_t id) const;
+  /// Ends the open call of `site`. The caller holds the mutex if that call has been timed.
+  void leave(Site& site);
+  /// Gives up on all open spans, because their thread has ended.
+  void abandon_all();
+
+  static std::uint32_t digest(std::uint64_t id) { return static_cast<std::uint32_t>(id); }
+
+  /// The number of open regions, including those beyond `deepest_path`.
+  std::uint64_t region_depth() const { return regions_.depth(); }
+  /// The number of open regions that have a name.
+  std::size_t named_regions() const { return regions_.size(); }
+  /// The name that the region at `level`, from 0, was pushed with.
+  const char* region_name(std::size_t level) const;
+  void keep_pop_off_fast_path(std::size_t level) {
+    if (Site* site = regions_[level]) site->slow_end = true;
+  }
+
+  void add_bytes(Site& copy, std::uint64_t bytes);
+  /// Creates what is missing, under the mutex.
+  SiteExtras& extras_of(Site& site);
+  PickedKernel& picks_of(Site& kernel);
+
+  /// It guards the list of sites, their samples and their extras.
+  std::mutex& mutex() const { return mutex_; }
+  /// The root comes first.
+  const std::deque<Site>& sites() const { return sites_; }
+
+ private:
+  /// A context is, from the top: the parent's index, whether the name is a pattern, and the tag.
+  static constexpr std::uint64_t pattern_bit = 1U << 24U;
+  static std::uint64_t context_of(const Site& parent, SpanTag tag) {
+    return std::uint64_t{parent.index} << 32U | tag.bits();
+  }
+
+  [[gnu::always_inline]] bool try_leave(const Site& site) {
+    if (KOKKOS_OVERLAY_UNLIKELY(site.slow_end)) return false;
+    current_ = site.parent;
+    return true;
+  }
+
+  void descend(Site& site) {
+    site.calls = site.calls + 1;
+    current_ = &site;
+  }
+
+  Site& find(SpanTag tag, const char* name, Catalog& catalog);
+  experimental::Site* find_known(std::uint64_t context, const char* name);
+  Site& admit(SpanTag tag, const char* name, Catalog& catalog);
+  Site& add(std::uint64_t context, const Catalog::Admission& row);
+  void abandon_current();
+  void ascend();
+  void warn_of_depth(const char* name) const;
+
+  experimental::Relaxed<Site*> current_;
+  experimental::RegionStack<Site*, deepest_path> regions_;
+  experimental::SiteCache cache_;
+
+  /// By depth: the span has ended, but one within it has not, so it is still on the open path.
+  std::array<bool, deepest_site + 1> ended_{};
+  std::array<std::string, deepest_path> inexact_names_;
+  std::string pattern_;
+  /// Hashes of names that found no room, which therefore need not take the catalog's lock again.
+  std::array<std::uint64_t, 512> refused_{};
+  std::deque<Site> sites_;
+  mutable std::mutex mutex_;
+};
+
+}  // namespace kokkos_overlays::sampler

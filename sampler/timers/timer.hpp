@@ -1,0 +1,91 @@
+// Times a picked launch. There is one class for each way to do that.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "sampler/timers/clock.hpp"
+#include "sampler/timers/measurement.hpp"
+
+namespace kokkos_overlays::sampler {
+
+/// The device, as the launching thread can reach it during one event.
+class Device {
+ public:
+  /// Waits for the device. Returns false if that is not possible now.
+  virtual bool fence(std::uint32_t id) = 0;
+  /// A number that changes whenever another thread begins or ends a launch.
+  virtual std::uint64_t activity_of_other_threads() = 0;
+
+ protected:
+  ~Device() = default;
+};
+
+/// One launch that is being timed.
+struct Timing {
+  MeasurementSink* sink = nullptr;
+  Measurement measurement;  ///< The timer fills in `seconds`.
+  std::uint32_t device = 0;
+  double start = 0;            ///< When the launch call begins. The caller sets it after `prepare`.
+  double waited = 0;           ///< How long the timer has made the thread wait for the device.
+  std::uint64_t activity = 0;  ///< That of the other threads before the launch.
+};
+
+class Timer {
+ public:
+  Timer() = default;
+  Timer(const Timer&) = delete;
+  Timer& operator=(const Timer&) = delete;
+  virtual ~Timer() = default;
+
+  /// Whether it makes the thread wait for the device.
+  virtual bool fences() const = 0;
+  /// Called before the launch, at `now`. Returns false if the launch cannot be timed.
+  virtual bool prepare(Timing& timing, Device& device, double now) const = 0;
+  /// Called when the launch call has returned, at `now`. It delivers the measurement, now or later.
+  virtual void finish(Timing& timing, Device& device, double now) const = 0;
+};
+
+/// Takes the time of the launch call, which is a host kernel's whole time.
+class HostTimer final : public Timer {
+ public:
+  bool fences() const override { return false; }
+  bool prepare(Timing& /*timing*/, Device& /*device*/, double /*now*/) const override {
+    return true;
+  }
+  void finish(Timing& timing, Device& /*device*/, double now) const override {
+    timing.measurement.seconds = now - timing.start;
+    timing.sink->deliver(timing.measurement);
+  }
+};
+
+/// Takes the time between two fences. A sample during which another thread launched is not used,
+/// because the second fence waits for that thread's kernel too.
+class FenceTimer final : public Timer {
+ public:
+  explicit FenceTimer(const Clock& clock) : clock_(clock) {}
+
+  bool fences() const override { return true; }
+
+  bool prepare(Timing& timing, Device& device, double now) const override {
+    timing.activity = device.activity_of_other_threads();
+    if (!device.fence(timing.device)) return false;
+    timing.waited += clock_.now() - now;
+    return true;
+  }
+
+  void finish(Timing& timing, Device& device, double now) const override {
+    const bool fenced = device.fence(timing.device);
+    const double finished = clock_.now();
+    timing.waited += finished - now;
+    if (fenced && device.activity_of_other_threads() == timing.activity) {
+      timing.measurement.seconds = finished - timing.start;
+    }
+    timing.sink->deliver(timing.measurement);
+  }
+
+ private:
+  const Clock& clock_;
+};
+
+}  // namespace kokkos_overlays::sampler

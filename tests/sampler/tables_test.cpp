@@ -1,0 +1,164 @@
+// The tables by themselves, with the time passed in.
+#include "sampler/tables/tables.hpp"
+
+#include <random>
+#include <thread>
+
+#include "sampler/tables/snapshot.hpp"
+#include "tests/support/catch.hpp"
+
+namespace kokkos_overlays::sampler {
+namespace {
+
+constexpr SpanTag host_kernel = SpanTag::kernel(KernelKind::parallel_for, 0);
+constexpr SpanTag gpu_kernel = SpanTag::kernel(KernelKind::parallel_for, 2U << 24U);
+
+const void* address(std::uint64_t number) { return reinterpret_cast<const void*>(number + 1); }
+
+TEST_CASE("a large family of names is folded when the table keeps growing, and not before") {
+  NameTable names(65536);
+  std::size_t rows = 0;
+  while (!names.find("step " + std::to_string(rows), true, rows)->is_pattern) ++rows;
+  CHECK(rows == 64 + 1024);
+  CHECK(names.find("step 3", true, rows)->text == "step #");
+  CHECK(names.find("level 3", true, rows)->text == "level 3");
+  CHECK(names.find("new", false, rows) == nullptr);
+}
+
+TEST_CASE("a profile folds a large family only if most of its names were used once") {
+  const std::uint64_t calls = GENERATE(1, 2);
+  NameTable names(65536);
+  Folding folding;
+  for (std::size_t i = 0; i < 200; ++i) {
+    folding.count(*names.find("Foo<" + std::to_string(i) + ">", true, i), calls);
+  }
+  folding.decide();
+  CHECK(folding.shown(*names.find_exact("Foo<7>")).text == (calls == 1 ? "Foo<#>" : "Foo<7>"));
+}
+
+TEST_CASE("the tree's fast path takes only the expected span, and changes nothing otherwise") {
+  Catalog catalog(100);
+  SpanTree tree;
+  Site* site = nullptr;
+  for (int i = 0; i < 20; ++i) tree.leave(*(site = &tree.enter(host_kernel, "k", catalog)));
+  CHECK(tree.try_enter(host_kernel, "k") == nullptr);
+  site->next_stop = 100;
+  CHECK(tree.try_enter(host_kernel, "other") == nullptr);
+  CHECK(tree.try_enter(gpu_kernel, "k") == nullptr);
+  CHECK(site->calls == 20);
+  REQUIRE(tree.try_enter(host_kernel, "k") == site);
+  site->open_id = SpanTree::digest(400);
+  CHECK(site->calls == 21);
+  CHECK_FALSE((tree.try_pop() || tree.try_leave_fence() || tree.try_leave_kernel(404)));
+  CHECK(tree.try_leave_kernel(400));
+  CHECK(tree.current().parent == nullptr);
+}
+
+TEST_CASE("an untimed call that was poked has a time between the poke and the reading before it") {
+  static std::int64_t nanoseconds = 0;
+  nanoseconds = 0;
+  const Clock clock([] { return nanoseconds; });
+  Catalog catalog(100);
+  ThreadTables thread;
+  thread.open.interrupt();
+  thread.open.answer_poke(1.000);
+  const Site& site = thread.tree.enter(host_kernel, "k", catalog);
+  for (const std::int64_t milliseconds : {1015, 1035}) {
+    nanoseconds = milliseconds * 1'000'000;
+    thread.open.poke(clock);
+  }
+  CHECK(thread.open.seconds_open(site, 1.040) == Approx(0.025));
+  const double end = GENERATE(1.040, 1.200);
+  thread.open.answer_poke(end);
+  const std::optional<OpenSpans::Ended> call = thread.open.end(site, end);
+  REQUIRE(call.has_value() == (end > 1.1));
+  if (!call) return;
+  CHECK(call->seconds == Approx(0.200));
+  CHECK(call->uncertain == Approx(0.015));
+}
+
+TEST_CASE(
+    "estimates that exceed their region are cut, the uncertain ones first and exact ones never") {
+  Site site;
+  const auto span = [&](std::uint32_t holder, double low, double seconds, double high) {
+    HostTime time{&site, 1, 1, seconds, low, high};
+    time.holder = holder;
+    time.timed = time.bounded = true;
+    return time;
+  };
+  ThreadTimes times;
+  times.spans = {span(0, 20, 20, 20), span(0, 10, 10, 10), span(1, 4, 4, 4), span(1, 2.9, 3, 3.1),
+                 span(1, 0.1, 30, 90)};
+  reconcile(times);
+  CHECK(times.spans[1].seconds == 10);
+  CHECK(times.spans[1].self == Approx(0).margin(1e-12));
+  CHECK(times.spans[2].seconds == 4);
+  CHECK(times.spans[3].seconds == Approx(2.91));
+  CHECK(times.spans[4].seconds == Approx(3.09));
+  CHECK(times.spans[4].high == 10);
+  CHECK(times.spans[0].self == 10);
+}
+
+TEST_CASE("a measurement may reach its row later, and from another thread") {
+  SharedTables shared(100);
+  ThreadTables thread;
+  Site& site = thread.tree.enter(gpu_kernel, "k", shared.catalog);
+  MeasurementSink& sink = thread.tree.picks_of(site);
+  thread.tree.leave(site);
+  std::thread([&] { sink.deliver({0.25, 1, false}); }).join();
+  std::vector<profile::Row> rows;
+  Snapshot(shared, {&thread}, {1, true, true, Mode::nth})
+      .for_each<profile::Row>([&](const profile::Row& row) { rows.push_back(row); });
+  REQUIRE(rows.size() == 1);
+  CHECK((rows[0].backend == "Cuda" && rows[0].launches == 1 && rows[0].seconds == 0.25));
+}
+
+TEST_CASE("the memory table's peak and its labels are those of a full replay, past its limit too") {
+  const std::size_t address_limit = GENERATE(1000, 5);
+  std::mt19937 random(GENERATE(1U, 2U, 3U));
+  MemoryTable table(100, address_limit);
+  std::map<std::uint64_t, std::pair<std::string, std::uint64_t>> live;
+  std::map<std::string, std::uint64_t> at_peak;
+  std::uint64_t peak = 0;
+  for (int i = 0; i < 5000; ++i) {
+    const std::uint64_t place = random() % 50;
+    if (const auto node = live.extract(place)) {
+      table.deallocate("Host", node.mapped().first.c_str(), address(place), node.mapped().second);
+      continue;
+    }
+    live[place] = {std::string(1, static_cast<char>('a' + random() % 8)), 1 + random() % 1000};
+    table.allocate("Host", live[place].first.c_str(), address(place), live[place].second,
+                   root_path);
+    std::map<std::string, std::uint64_t> now;
+    std::uint64_t sum = 0;
+    for (const auto& [key, allocation] : live) {
+      now[allocation.first] += allocation.second;
+      sum += allocation.second;
+    }
+    if (sum > peak) std::tie(peak, at_peak) = std::tie(sum, now);
+  }
+  const profile::Memory found = table.contents().peaks.at(0).row;
+  std::map<std::string, std::uint64_t> labels;
+  for (const profile::LabelBytes& label : found.at_peak) labels[label.label] = label.bytes;
+  CHECK(found.peak_bytes == peak);
+  CHECK(labels == at_peak);
+}
+
+TEST_CASE("sections that share the tool's id stay apart, and one started twice is timed once") {
+  SectionTable table(100);
+  const std::uint32_t a = table.create("a", 7);
+  const std::uint32_t b = table.create("b", 7);
+  CHECK(table.start(a, 1) == 7U);
+  table.start(a, 2);
+  table.start(b, 2);
+  table.stop(a, 3);
+  table.stop(a, 5);
+  CHECK_FALSE(table.stop(99, 6));
+  const std::vector<profile::Section> rows = table.rows(10);
+  REQUIRE(rows.size() == 2);
+  CHECK((rows[0].calls == 2 && rows[0].seconds == 4.0));
+  CHECK((rows[1].calls == 1 && rows[1].seconds == 8.0));
+}
+
+}  // namespace
+}  // namespace kokkos_overlays::sampler
