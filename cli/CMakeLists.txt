@@ -36,7 +36,7 @@ add_executable(kokkos-overlay
 ko_layer(kokkos-overlay PRIVATE cli)
 target_include_directories(kokkos-overlay PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(kokkos-overlay PRIVATE
-  ko_analysis ko_profile_reader
+  ko_analysis ko_profile_reader Threads::Threads
   CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json utf8proc::utf8proc)
 target_compile_definitions(kokkos-overlay PRIVATE
   KO_VERSION="${PROJECT_VERSION}" KO_LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")

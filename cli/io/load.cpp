@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <future>
 #include <map>
 #include <stdexcept>
 #include <utility>
@@ -80,6 +81,32 @@ void warn_if_outdated(const fs::path& file) {
       ", which may be of a later run with several ranks. To see that run, name its files.");
 }
 
+/// Hands out the profiles of files. Parsing takes most of a merge's time, so the next few files are
+/// parsed on other threads.
+class ProfileSource {
+ public:
+  explicit ProfileSource(const std::vector<std::string>& files) : files_(files) {}
+
+  profile::Profile take(std::size_t index) {
+    constexpr std::size_t read_ahead = 4;
+    for (std::size_t next = index; next < std::min(index + read_ahead, files_.size()); ++next) {
+      std::error_code reading_will_tell;
+      if (parsing_.count(next) == 0 && fs::is_regular_file(files_[next], reading_will_tell)) {
+        parsing_[next] = std::async(profile::read, files_[next]);
+      }
+    }
+    if (auto parsing = parsing_.extract(index)) return parsing.mapped().get();
+    // The merge may ask for a profile twice, but a pipe can be read only once.
+    if (piped_.count(index) == 0) piped_[index] = profile::read(files_[index]);
+    return piped_[index];
+  }
+
+ private:
+  const std::vector<std::string>& files_;
+  std::map<std::size_t, std::future<profile::Profile>> parsing_;
+  std::map<std::size_t, profile::Profile> piped_;
+};
+
 }  // namespace
 
 std::vector<std::string> profile_files(const std::string& name) {
@@ -95,14 +122,10 @@ analysis::Run load_run(const std::vector<std::string>& files) {
   std::vector<std::string> names(files.size());
   std::transform(files.begin(), files.end(), names.begin(), quote_path);
   Progress progress(files.size());
-  // The merge may ask for a profile twice, but a pipe can be read only once.
-  std::map<std::size_t, profile::Profile> piped;
+  ProfileSource source(files);
   return analysis::Run(analysis::merge(names, [&](std::size_t index) {
     progress.show(index + 1);
-    std::error_code reading_will_tell;
-    if (fs::is_regular_file(files[index], reading_will_tell)) return profile::read(files[index]);
-    if (piped.count(index) == 0) piped[index] = profile::read(files[index]);
-    return piped[index];
+    return source.take(index);
   }));
 }
 

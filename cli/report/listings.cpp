@@ -249,7 +249,9 @@ Listing breakdown_listing(const Run& run) {
   const std::optional<profile::Breakdown> breakdown = analysis::summed_breakdown(run.merged);
   if (!breakdown) return {};
   const bool has_device = !run.device.empty();
-  Listing listing{"Wall time", {{has_device ? "Host" : "Time"}, {"Share"}}, {}};
+  Listing listing{run.ranks > 1 ? "Wall time, all ranks" : "Wall time",
+                  {{has_device ? "Host" : "Time"}, {"Share"}},
+                  {}};
   const auto add = [&](std::string_view name, double seconds, std::size_t indent = 0) {
     listing.lines.push_back(
         {std::string(name), {format_duration(seconds), share_text(seconds, run)}, indent});
@@ -277,14 +279,18 @@ Listing breakdown_listing(const Run& run) {
 Listing region_listing(const Run& run, const RowLimit& limit) {
   if (!run.is_whole()) return {};
   std::vector<Grid::Column> columns{{"Time"}, {"Share", Drop::last}, {"Host code", Drop::last}};
-  if (!run.device.empty()) columns.push_back({"Device", Drop::third});
+  if (!run.device.empty()) columns.push_back({"Device", Drop::fifth});
   columns.insert(columns.end(), {{"95% interval", Drop::first}, {"Calls", Drop::second}});
   Listing listing = listing_of("Region", std::move(columns), run);
   std::size_t regions = 0;
   const Selection selection(run.root, limit, [&](const Node& node) -> std::optional<double> {
     if (!node.is_region()) return std::nullopt;
     ++regions;
-    return seconds_outside_child_regions(node);
+    double on_device = 0;
+    for (const Node& child : node.children) {
+      if (child.is_kernel()) on_device += child.device_kernels.seconds().value_or(0);
+    }
+    return std::max(seconds_outside_child_regions(node), on_device);
   });
   add_regions(listing, run.root, 0, selection, run);
   if (regions == 0) return listing;

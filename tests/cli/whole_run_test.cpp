@@ -137,6 +137,11 @@ TEST_CASE("the region that holds the time is listed, however many regions wrap o
   CHECK(table.back() == "(15 more: --top 0)");
 }
 
+TEST_CASE("a region that keeps the device busy is listed, however short it is on the host") {
+  CHECK(table_in(report_of(device_solver(), {"--top", "1"}), "Region").at(1) ==
+        "  cg 1.12 s 11.2% 375 ms 6.00 s exact 90");
+}
+
 TEST_CASE("a wait that the kernel rows do not explain gets a note") {
   const auto report_with = [](double device_seconds, std::uint64_t fences) {
     Profile profile = whole_profile_of({device_kernel("step", device_seconds, 0.1)});
