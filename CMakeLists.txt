@@ -8,6 +8,7 @@ include(Dependencies)
 include(Layers)
 
 add_subdirectory(common)
+add_subdirectory(pattern)
 add_subdirectory(passthrough)
 add_subdirectory(overlays)
 if(TARGET nlohmann_json::nlohmann_json)

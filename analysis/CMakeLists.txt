@@ -1,15 +1,22 @@
-if(NOT Boost_FOUND)
+if(NOT Boost_FOUND OR NOT PCRE2_FOUND)
   return()
 endif()
 
 add_library(ko_analysis STATIC
+  diff/causes.cpp
+  diff/change.cpp
   diff/comparison.cpp
   diff/gate.cpp
+  diff/groups.cpp
+  diff/matching.cpp
+  diff/notes.cpp
   diff/side.cpp
+  diff/source_labels.cpp
   diff/statistics.cpp
+  diff/subjects.cpp
   folding.cpp
   merge.cpp
   ranks.cpp
   run.cpp)
 ko_layer(ko_analysis PUBLIC analysis)
-target_link_libraries(ko_analysis PUBLIC ko_profile PRIVATE Boost::headers)
+target_link_libraries(ko_analysis PUBLIC ko_profile PRIVATE ko_pattern Boost::headers)

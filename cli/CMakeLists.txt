@@ -14,6 +14,8 @@ add_executable(kokkos-overlay
   main.cpp
   diff/diff.cpp
   diff/formats.cpp
+  diff/json.cpp
+  diff/table.cpp
   io/console.cpp
   io/grid.cpp
   io/load.cpp

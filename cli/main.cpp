@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <exception>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -97,8 +98,22 @@ void add_diff(CLI::App& app, DiffOptions& options) {
   };
   command
       .add_option_function<std::string>("--fail-above", take_limit,
-                                        "Fail if a slowdown is surely larger than this")
+                                        "Fail if wall or kernel time surely grew by more")
       ->type_name("P%");
+  const auto take_groups = [&options](const Words& texts) {
+    for (const std::string& text : texts) {
+      try {
+        options.groups.push_back(analysis::parse_group(text));
+      } catch (const std::invalid_argument& error) {
+        refuse_value("--group", text, error.what());
+      }
+    }
+  };
+  command
+      .add_option_function<Words>("--group", take_groups,
+                                  "Sum the matching kernels on both sides; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("NAME=REGEX");
   add_keyword(command, "--missing", options.gate.missing, {"off", "warn", "error"},
               "When a kernel no longer runs (default: warn)");
   add_keyword(command, "--format", options.format, {"table", "json"}, "Default: table");

@@ -32,7 +32,7 @@ endif()
 
 find_package(PCRE2 QUIET MODULE)
 if(NOT PCRE2_FOUND)
-  ko_left_out(kp_filter PCRE2 libpcre2-dev)
+  ko_left_out("kp_filter and kokkos-overlay" PCRE2 libpcre2-dev)
 endif()
 
 # kp_nsight takes only headers from the toolkit: NVTX 3 and cuda.h.

@@ -10,8 +10,8 @@ ko_add_overlay_folder(tee tee.cpp)
 ko_add_overlay_folder(guard guard.cpp nesting.cpp repairs.cpp resources.cpp tool_lock.cpp)
 
 if(PCRE2_FOUND)
-  ko_add_overlay_folder(filter criteria.cpp filter.cpp name_file.cpp pattern.cpp verdicts.cpp)
-  target_link_libraries(kp_filter PRIVATE PCRE2::8BIT)
+  ko_add_overlay_folder(filter criteria.cpp filter.cpp name_file.cpp verdicts.cpp)
+  target_link_libraries(kp_filter PRIVATE ko_pattern)
 endif()
 
 if(CUDAToolkit_FOUND AND NVTX3_INCLUDE_DIR)

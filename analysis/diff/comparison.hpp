@@ -1,44 +1,47 @@
-// What changed between two sides, and how sure that is. docs/diff.md explains the method.
+// Everything that changed between two sides.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "analysis/diff/change.hpp"
+#include "analysis/diff/groups.hpp"
+#include "analysis/diff/matching.hpp"
 #include "analysis/diff/side.hpp"
-#include "profile/tally.hpp"
 
 namespace kokkos_overlays::analysis {
 
-enum class Verdict { slower, faster, within_error, cannot_tell, is_new, missing };
+/// Wall time has no sampling error, so without this any noise above the limit would fail.
+inline constexpr Allowance assumed_noise{0.10, 0.020};
 
-/// Means over one side's runs.
-struct Average {
-  double launches = 0;
-  std::optional<double> seconds;  ///< Empty where a run did not time it well enough to compare.
-
-  std::optional<double> seconds_per_launch() const;
-};
-
-struct Change {
-  std::string name;
-  Average before;
-  Average after;
-  bool gated = false;              ///< Large enough for --fail-above to apply.
-  std::optional<double> change;    ///< Of the time: 0.3 is 30% slower.
-  std::optional<Interval> bounds;  ///< Of `change`.
-  Verdict verdict = Verdict::cannot_tell;
+/// What profiles of release 0.1 do not have. In each list, the largest row comes first.
+struct WholeRunChanges {
+  std::vector<Change> breakdown;  ///< Each part is named by its key in a profile.
+  Change outside_regions;         ///< Its `host_seconds` are the host code outside any region.
+  std::vector<Change> regions;
+  std::vector<Change> copies;
+  Change copy_total;
+  std::vector<Change> fences;
+  Change fence_total;
+  std::vector<Change> memory;  ///< Only the `bytes` are set.
 };
 
 struct Comparison {
   std::size_t runs_before = 0;
   std::size_t runs_after = 0;
+  std::size_t ranks = 1;
   bool noise_known = false;  ///< There are enough runs to take the error from their spread.
-  Change total;
-  std::vector<Change> kernels;  ///< The longest first.
+  Matching matching;
+  Change wall;
+  Change total;                          ///< The sum of the kernels.
+  std::vector<Change> kernels;           ///< The longest come first.
+  std::optional<WholeRunChanges> whole;  ///< It is empty if some run covers only kernels.
   std::vector<std::string> notes;
 };
 
-Comparison compare(const Sides& sides);
+/// Throws std::runtime_error if the runs cannot be compared, or a group cannot be matched.
+Comparison compare(Sides sides, const std::vector<Group>& groups);
 
 }  // namespace kokkos_overlays::analysis

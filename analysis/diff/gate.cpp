@@ -1,5 +1,6 @@
 #include "analysis/diff/gate.hpp"
 
+#include "analysis/diff/causes.hpp"
 #include "analysis/percent.hpp"
 #include "support/text.hpp"
 
@@ -31,12 +32,21 @@ bool Gate::fails(const Change& change) const {
 
 Decision decide(const Comparison& comparison, const Gate& gate) {
   Decision decision;
+  decision.warnings = comparison.matching.groups.warnings;
+  const Change& wall = comparison.wall;
+  if (is_too_slow(wall, gate)) {
+    decision.failures.push_back(slowdown("The whole run", wall, gate) +
+                                explain_wall_time(comparison));
+  }
   if (is_too_slow(comparison.total, gate)) {
     decision.failures.push_back(slowdown("The total", comparison.total, gate));
   }
   std::vector<std::string> missing;
   std::vector<std::string> undecided;
-  if (is_undecided(comparison.total, gate)) undecided.push_back(comparison.total.name);
+  if (is_undecided(wall, gate)) undecided.push_back(wall.name);
+  const bool has_kernels = !comparison.kernels.empty();
+  if (has_kernels && is_undecided(comparison.total, gate))
+    undecided.push_back(comparison.total.name);
   for (const Change& kernel : comparison.kernels) {
     if (is_too_slow(kernel, gate)) {
       decision.failures.push_back(slowdown(support::quote(kernel.name), kernel, gate));

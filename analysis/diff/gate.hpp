@@ -13,6 +13,7 @@ struct Gate {
   std::optional<double> fail_above;  ///< A fraction.
   std::string missing = "warn";      ///< `off`, `warn` or `error`.
 
+  /// `change` is the wall time, the total or a kernel.
   bool fails(const Change& change) const;
 };
 

@@ -1,6 +1,7 @@
 #include "analysis/diff/side.hpp"
 
 #include <stdexcept>
+#include <utility>
 
 #include "analysis/ranks.hpp"
 #include "support/text.hpp"
@@ -19,31 +20,40 @@ void check_alike(const ComparedRun& run, const ComparedRun& first) {
   };
   check([](const ComparedRun& r) { return "has " + support::count_of(r.ranks, "rank", "ranks"); });
   check([](const ComparedRun& r) {
-    return std::string(r.header.fenced ? "was fenced" : "was not fenced");
+    return std::string(r.merged.fenced ? "was fenced" : "was not fenced");
   });
   check([](const ComparedRun& r) {
-    return std::string(r.header.filtered ? "was filtered" : "was not filtered");
+    return std::string(r.merged.filtered ? "was filtered" : "was not filtered");
   });
 }
 
 }  // namespace
 
-ComparedRun to_compare(const std::string& name, const Run& run) {
-  if (!run.merged.complete) refuse(name, "the run is incomplete: it was killed or is still going");
-  const std::string missing = describe_missing_ranks(run.merged);
+ComparedRun to_compare(const std::string& name, profile::Profile merged) {
+  if (!merged.complete) refuse(name, "the run is incomplete: it was killed or is still going");
+  const std::string missing = describe_missing_ranks(merged);
   if (!missing.empty()) {
     refuse(name, "ranks are missing: " + missing +
                      ". Give a run of several ranks as one folder, or as one merged profile");
   }
-  ComparedRun compared{name, run.merged, run.ranks, {}};
-  for (const Node& kernel : run.kernels) compared.kernels[kernel.name] += kernel.all_kernels();
-  return compared;
+  const std::size_t ranks = ranks_of(merged).size();
+  return {name, std::move(merged), ranks};
 }
 
 void check_comparable(const Sides& sides) {
   for (const Side* side : {&sides.before, &sides.after}) {
     for (const ComparedRun& run : *side) check_alike(run, sides.before.front());
   }
+}
+
+std::vector<std::string> kernel_only_runs(const Sides& sides) {
+  std::vector<std::string> names;
+  for (const Side* side : {&sides.before, &sides.after}) {
+    for (const ComparedRun& run : *side) {
+      if (!run.merged.breakdown) names.push_back(run.name);
+    }
+  }
+  return names;
 }
 
 }  // namespace kokkos_overlays::analysis

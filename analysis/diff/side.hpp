@@ -1,21 +1,18 @@
-// The runs of one side of a comparison, reduced to what is compared.
+// The runs of the two sides of a comparison.
 #pragma once
 
 #include <cstddef>
-#include <map>
 #include <string>
 #include <vector>
 
-#include "analysis/run.hpp"
+#include "profile/profile.hpp"
 
 namespace kokkos_overlays::analysis {
 
 struct ComparedRun {
   std::string name;  ///< The name as messages show it.
-  profile::Header header;
+  profile::Profile merged;
   std::size_t ranks = 0;
-  /// Kernels are keyed by name alone, so that a new region changes nothing.
-  std::map<std::string, Tally> kernels;
 };
 
 using Side = std::vector<ComparedRun>;
@@ -26,9 +23,12 @@ struct Sides {
 };
 
 /// Throws std::runtime_error if the run is incomplete or lacks ranks.
-ComparedRun to_compare(const std::string& name, const Run& run);
+ComparedRun to_compare(const std::string& name, profile::Profile merged);
 
 /// Throws std::runtime_error if two runs were recorded in ways that cannot be compared.
 void check_comparable(const Sides& sides);
+
+/// The names of the runs that cover only kernels, as those of release 0.1 do.
+std::vector<std::string> kernel_only_runs(const Sides& sides);
 
 }  // namespace kokkos_overlays::analysis

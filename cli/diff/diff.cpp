@@ -25,7 +25,7 @@ analysis::Side load_side(const std::vector<std::string>& names) {
                                ": it is given twice on one side, which would hide the noise "
                                "between runs.");
     }
-    side.push_back(analysis::to_compare(quote_path(name), load_run(files)));
+    side.push_back(analysis::to_compare(quote_path(name), load_run(files).merged));
   }
   return side;
 }
@@ -44,9 +44,7 @@ analysis::Sides sides_of(const DiffOptions& options) {
 }  // namespace
 
 int diff(const DiffOptions& options) {
-  const analysis::Sides sides = sides_of(options);
-  analysis::check_comparable(sides);
-  const analysis::Comparison comparison = analysis::compare(sides);
+  const analysis::Comparison comparison = analysis::compare(sides_of(options), options.groups);
   const Output output;
   output.deliver(options.format == "json" ? as_json(comparison, options.gate)
                                           : as_table(comparison, options.gate, output.width()));

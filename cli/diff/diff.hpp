@@ -12,6 +12,7 @@ struct DiffOptions {
   std::vector<std::string> pair;  ///< The short form: one run before and one after.
   std::vector<std::string> before;
   std::vector<std::string> after;
+  std::vector<analysis::Group> groups;
   analysis::Gate gate;
   std::string format = "table";
 };

@@ -13,4 +13,8 @@ std::string as_table(const analysis::Comparison& comparison, const analysis::Gat
                      std::size_t width);
 std::string as_json(const analysis::Comparison& comparison, const analysis::Gate& gate);
 
+/// The words that both forms use.
+const char* name_of(analysis::Verdict verdict);
+const char* name_of(analysis::NameKind kind);
+
 }  // namespace kokkos_overlays::cli

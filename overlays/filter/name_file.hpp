@@ -6,9 +6,11 @@
 #include <string_view>
 #include <vector>
 
-#include "overlays/filter/pattern.hpp"
+#include "pattern/pattern.hpp"
 
 namespace kokkos_overlays::filter {
+
+using pattern::Pattern;
 
 struct NameFile {
   std::set<std::string, std::less<>> names;  ///< Every line, trimmed.

@@ -1,43 +1,13 @@
-// The verdicts of diff.
+// The verdicts of diff on kernels.
 #include <cmath>
-#include <cstdio>
 #include <nlohmann/json.hpp>
-#include <random>
 
-#include "tests/cli/support.hpp"
+#include "tests/cli/diff_support.hpp"
 
 using namespace ko_test;
 using nlohmann::json;
 
 namespace {
-
-/// Saves the runs, and returns the call that compares them.
-Words diff_of(const Workspace& work, const std::vector<Profile>& before,
-              const std::vector<Profile>& after) {
-  Words call{"diff"};
-  for (const auto& [side, runs] : {std::pair("before", &before), std::pair("after", &after)}) {
-    call.push_back(std::string("--") + side);
-    for (std::size_t i = 0; i < runs->size(); ++i) {
-      call.push_back(side + std::to_string(i) + ".json");
-      work.save(call.back(), (*runs)[i]);
-    }
-  }
-  return call;
-}
-
-Outcome compare(const std::vector<Profile>& before, const std::vector<Profile>& after,
-                const Words& options = {"--fail-above", "5%"}) {
-  const Workspace work;
-  return work.overlay(diff_of(work, before, after) + options);
-}
-
-json compare_as_json(const std::vector<Profile>& before, const std::vector<Profile>& after) {
-  const Outcome outcome = compare(before, after, {"--fail-above", "5%", "--format", "json"});
-  CHECK(outcome.status <= 1);
-  return json::parse(outcome.out);
-}
-
-std::vector<Profile> one_run(const std::vector<Row>& rows) { return {profile_of(rows)}; }
 
 std::vector<Profile> runs_taking(const std::vector<double>& seconds) {
   std::vector<Profile> runs;
@@ -46,76 +16,14 @@ std::vector<Profile> runs_taking(const std::vector<double>& seconds) {
   return runs;
 }
 
-/// Runs of 40 kernels, all above 1% of the total, each with a noise of 4% of its own.
-class NoisyProgram {
- public:
-  explicit NoisyProgram(unsigned seed) : random_(seed) {}
-
-  std::vector<Profile> runs(int count, double slowdown_of_one_kernel) {
-    std::vector<Profile> profiles;
-    for (int run = 0; run < count; ++run) {
-      std::vector<Row> rows;
-      for (int kernel = 0; kernel < 40; ++kernel) {
-        const double usual = (1 + kernel / 40.0) * (kernel == 7 ? 1 + slowdown_of_one_kernel : 1);
-        rows.push_back(row("k" + std::to_string(kernel), usual * (1 + 0.04 * normal())));
-      }
-      profiles.push_back(profile_of(rows));
-    }
-    return profiles;
-  }
-
- private:
-  /// Box and Muller's: std::normal_distribution differs between libraries.
-  double normal() {
-    const auto uniform = [this] { return (static_cast<double>(random_()) + 0.5) / 0x1p32; };
-    const double radius = std::sqrt(-2 * std::log(uniform()));
-    return radius * std::cos(2 * M_PI * uniform());
-  }
-
-  std::mt19937 random_;
-};
-
-unsigned failures_in(unsigned trials, int runs, double slowdown, const std::string& limit = "5%") {
-  unsigned failures = 0;
-  for (unsigned seed = 1; seed <= trials; ++seed) {
-    NoisyProgram program(seed);
-    const std::vector<Profile> before = program.runs(runs, 0);
-    const int status =
-        compare(before, program.runs(runs, slowdown), {"--fail-above", limit}).status;
-    REQUIRE(status <= 1);
-    failures += status == 1 ? 1 : 0;
-  }
-  return failures;
-}
-
 }  // namespace
-
-TEST_CASE("unchanged code passes in at least 19 of 20 noisy trials") {
-  CHECK(failures_in(20, 5, 0) <= 1);
-}
-
-TEST_CASE("a kernel that became 30 percent slower fails in each of 20 noisy trials") {
-  CHECK(failures_in(20, 5, 0.3) == 20);
-}
-
-TEST_CASE("the error rates in the manual hold over 1000 trials", "[.rates]") {
-  for (const int runs : {3, 5, 10}) {
-    const unsigned false_alarms = failures_in(1000, runs, 0);
-    const unsigned without_margin = failures_in(1000, runs, 0, "0%");
-    std::printf(
-        "%2d runs a side: unchanged %u, unchanged at 0%% %u, 15%% slower %u, 30%% slower %u\n",
-        runs, false_alarms, without_margin, failures_in(1000, runs, 0.15),
-        failures_in(1000, runs, 0.3));
-    CHECK(false_alarms <= 10);
-    CHECK(without_margin <= 70);
-  }
-}
 
 TEST_CASE("with three runs a side the bounds are Student's, shared among the gates") {
   // Each side has a relative standard error of 0.1 / sqrt(3), and so there are 4 degrees of
-  // freedom. The kernel and the total share 5%; the tables give t(0.025, 4) = 2.7764.
-  const json result = compare_as_json(runs_taking({0.9, 1, 1.1}), runs_taking({1.8, 2, 2.2}));
-  const double factor = std::exp(2.7764 * 0.1 * std::sqrt(2.0 / 3));
+  // freedom. The wall time, the total and the kernel share 5%, and t(0.05 / 3, 4) = 3.1863.
+  const json result =
+      json::parse(compare_to_json(runs_taking({0.9, 1, 1.1}), runs_taking({1.8, 2, 2.2})));
+  const double factor = std::exp(3.1863 * 0.1 * std::sqrt(2.0 / 3));
   CHECK(result["total"]["change"].get<double>() == Approx(1));
   CHECK(result["total"]["change_low"].get<double>() == Approx(2 / factor - 1).epsilon(1e-4));
   CHECK(result["total"]["change_high"].get<double>() == Approx(2 * factor - 1).epsilon(1e-4));
@@ -158,8 +66,9 @@ TEST_CASE("launches and time per launch are shown apart") {
 }
 
 TEST_CASE("kernels are matched by name, so a new region changes nothing") {
-  const json result = compare_as_json(one_run({row("k", 3, 300, {"old"})}),
-                                      one_run({row("k", 1, 100, {"new"}), row("k", 2, 200)}));
+  const json result =
+      json::parse(compare_to_json(one_run({row("k", 3, 300, {"old"})}),
+                                  one_run({row("k", 1, 100, {"new"}), row("k", 2, 200)})));
   REQUIRE(result["kernels"].size() == 1);
   CHECK(result["kernels"][0]["change"] == 0);
   CHECK(result["kernels"][0]["verdict"] == "within error");

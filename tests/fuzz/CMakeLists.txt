@@ -31,6 +31,6 @@ ko_add_fuzzer(profile LIBRARIES ko_profile_reader SEEDS ../cli/data/version-1.js
 ko_add_fuzzer(settings SOURCES ../../sampler/settings.cpp LIBRARIES ko_sdk ko_support ko_policy)
 if(TARGET kp_filter)
   ko_add_fuzzer(filter_file
-    SOURCES ../../overlays/filter/name_file.cpp ../../overlays/filter/pattern.cpp
-    LIBRARIES ko_support PCRE2::8BIT)
+    SOURCES ../../overlays/filter/name_file.cpp
+    LIBRARIES ko_pattern ko_support)
 endif()

@@ -1,4 +1,4 @@
-#include "overlays/filter/pattern.hpp"
+#include "pattern/pattern.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 
 #include "support/text.hpp"
 
-namespace kokkos_overlays::filter {
+namespace kokkos_overlays::pattern {
 namespace {
 
 /// PCRE2's own limit starts afresh at each position in the name, and does not count how far a
@@ -84,4 +84,4 @@ Pattern::Match Pattern::match(std::string_view name) {
   return Match::cut_off;
 }
 
-}  // namespace kokkos_overlays::filter
+}  // namespace kokkos_overlays::pattern

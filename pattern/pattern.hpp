@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-namespace kokkos_overlays::filter {
+namespace kokkos_overlays::pattern {
 
 class Pattern {
  public:
@@ -28,4 +28,4 @@ class Pattern {
   bool was_cut_off_ = false;
 };
 
-}  // namespace kokkos_overlays::filter
+}  // namespace kokkos_overlays::pattern

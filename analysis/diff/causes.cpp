@@ -1,0 +1,117 @@
+#include "analysis/diff/causes.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "support/text.hpp"
+
+namespace kokkos_overlays::analysis {
+namespace {
+
+constexpr std::size_t most_causes = 3;
+/// A row is named if it explains this share of the wall time's growth.
+constexpr double named_share = 0.1;
+
+struct Candidate {
+  Cause cause;
+  double weight = 0;  ///< About how much it added to the rank on which it grew most.
+};
+
+Candidate candidate_of(const char* kind, const Change& row, double growth, std::size_t ranks) {
+  Candidate candidate{{kind, row.key, growth, row.after.slowest_rank},
+                      growth / static_cast<double>(ranks)};
+  if (growth <= 0 || !row.after.rank_max_seconds) return candidate;
+  const double before = row.before.rank_max_seconds.value_or(row.before.timed_seconds);
+  candidate.weight = std::clamp(*row.after.rank_max_seconds - before, candidate.weight, growth);
+  // While one rank stalls, the others wait just as long elsewhere. The stall should come first.
+  if (growth < 1.5 * candidate.weight) candidate.weight *= 1.25;
+  return candidate;
+}
+
+/// Host code that has only moved into a new region, from the region around it or from a region of
+/// the same name elsewhere, has not grown.
+void add_host_code(const WholeRunChanges& whole, std::size_t ranks,
+                   std::vector<Candidate>& candidates) {
+  std::vector<const Change*> regions{&whole.outside_regions};
+  for (const Change& region : whole.regions) regions.push_back(&region);
+  std::map<std::string, double> lost;
+  for (const Change* region : regions) {
+    lost[region->name] += std::max(0.0, region->before.host_seconds - region->after.host_seconds);
+  }
+  for (const Change* region : regions) {
+    double growth = region->after.host_seconds - region->before.host_seconds;
+    if (region->verdict == Verdict::is_new) {
+      const std::size_t depth = region->key.size();
+      for (const std::string& name : {region->name, depth > 1 ? region->key[depth - 2] : ""}) {
+        const double moved = std::min(growth, lost[name]);
+        lost[name] -= moved;
+        growth -= moved;
+      }
+    }
+    candidates.push_back(candidate_of("host code", *region, growth, ranks));
+  }
+}
+
+std::string describe(const Cause& cause) {
+  std::string text = "+" + support::format_duration(cause.seconds) + " in ";
+  if (cause.kind == "host code") {
+    // The end of a long path says most, so the region's own name is quoted apart from the rest.
+    const std::vector<std::string>& path = cause.key;
+    text += path.empty() ? "host code outside any region"
+                         : "the host code of region " + support::quote(path.back());
+    if (path.size() > 1) {
+      text += " within " + support::quote(support::join({path.begin(), path.end() - 1}, "/"));
+    }
+  } else if (cause.kind == "copy") {
+    text += "copies to " + support::quote(cause.key[0]) + " from " +
+            support::shorten(cause.key[1]) + " to " + support::shorten(cause.key[2]);
+  } else {
+    text += cause.kind + " " + support::quote(cause.key.front());
+  }
+  if (cause.slowest_rank) text += " (slowest: rank " + std::to_string(*cause.slowest_rank) + ")";
+  return text;
+}
+
+}  // namespace
+
+std::vector<Cause> causes_of(const Comparison& comparison) {
+  if (comparison.wall.verdict != Verdict::slower) return {};
+  std::vector<Candidate> candidates;
+  const auto add_rows = [&](const char* kind, const std::vector<Change>& rows) {
+    for (const Change& row : rows) {
+      if (!row.before.seconds) continue;
+      candidates.push_back(candidate_of(kind, row, row.growth(), comparison.ranks));
+    }
+  };
+  if (comparison.whole) {
+    add_host_code(*comparison.whole, comparison.ranks, candidates);
+    add_rows("copy", comparison.whole->copies);
+    add_rows("fence", comparison.whole->fences);
+  }
+  add_rows("kernel", comparison.kernels);
+  std::stable_sort(candidates.begin(), candidates.end(),
+                   [](const Candidate& a, const Candidate& b) { return a.weight > b.weight; });
+
+  std::vector<Cause> causes;
+  for (Candidate& candidate : candidates) {
+    // A growth that is spread over many rows still gets an example, if all rows are known.
+    const double share = causes.empty() && comparison.whole ? 0 : named_share;
+    if (causes.size() == most_causes || candidate.weight <= share * comparison.wall.growth()) break;
+    causes.push_back(std::move(candidate.cause));
+  }
+  return causes;
+}
+
+std::string explain_wall_time(const Comparison& comparison) {
+  std::vector<std::string> parts;
+  for (const Cause& cause : causes_of(comparison)) parts.push_back(describe(cause));
+  if (parts.empty()) {
+    return comparison.whole ? "" : " No single kernel explains it, and only kernels were compared.";
+  }
+  return std::string(" The largest growth") +
+         (comparison.ranks > 1 ? ", summed over the ranks," : "") + " is " +
+         support::join(parts, "; then ") + ".";
+}
+
+}  // namespace kokkos_overlays::analysis
