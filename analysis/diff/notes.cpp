@@ -35,13 +35,15 @@ bool has_nested_kernels(const Side& side) {
 void note_old_format(const Sides& sides, Notes& notes) {
   const std::vector<std::string> runs = kernel_only_runs(sides);
   if (runs.empty()) return;
+  std::string subject = "these runs cover";
+  if (runs.size() == 1) {
+    subject = runs.front() + " covers";
+  } else if (runs.size() < sides.before.size() + sides.after.size()) {
+    subject = runs.front() + " and others cover";
+  }
   notes.push_back(
       "The breakdown, regions, copies, fences and memory could not be compared, because " +
-      runs.front() +
-      (runs.size() == 1
-           ? " covers"
-           : " and " + support::count_of(runs.size() - 1, "other run", "other runs") + " cover") +
-      " only kernels and wall time. Record again with this release to compare them.");
+      subject + " only kernels and wall time. Record again with this release to compare them.");
   if (has_nested_kernels(sides.before) || has_nested_kernels(sides.after)) {
     notes.emplace_back(
         "Such a run does not tell which kernels are nested, so they count twice in the totals of "

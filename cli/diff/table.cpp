@@ -58,9 +58,9 @@ Grid::Line line_of(std::string name, const Change& change, const Cells& middle,
   return {std::move(name), std::move(cells)};
 }
 
-/// The middle columns are left out of a narrow table by their `drop_order`, from 1 to 2.
+/// The middle columns are left out of a narrow table by their `drop_order`, from 1 to 3.
 Grid grid_of(const std::string& title, const std::vector<Grid::Column>& middle) {
-  std::vector<Grid::Column> columns{{"Before", 3}, {"After", 3}, {"Change", 4}};
+  std::vector<Grid::Column> columns{{"Before", 4}, {"After", 4}, {"Change", 5}};
   columns.insert(columns.end(), middle.begin(), middle.end());
   columns.push_back({"Verdict"});
   return {title, std::move(columns)};
@@ -145,13 +145,7 @@ std::string region_table(const std::vector<Change>& regions, bool several_ranks,
 }
 
 std::string kernel_table(const Comparison& comparison, const Gate& gate, std::size_t width) {
-  Grid grid("Kernel", {{"Before", 2},
-                       {"After", 1},
-                       {"Change", 6},
-                       {"Bounds", 5},
-                       {"Launches", 4},
-                       {"Per launch", 3},
-                       {"Verdict"}});
+  Grid grid = grid_of("Kernel", {{"Bounds", 3}, {"Launches", 2}, {"Per launch", 1}});
   const auto add = [&](const Change& change) {
     grid.add(line_of(change.name, change,
                      {bounds_cell(change.bounds), count_cell(change),
