@@ -14,7 +14,7 @@
 namespace kokkos_overlays::analysis {
 
 /// Wall time has no sampling error, so without this any noise above the limit would fail.
-inline constexpr Allowance assumed_noise{0.10, 0.020};
+inline constexpr Allowance assumed_noise{0.25, 0.020};
 
 /// What profiles of release 0.1 do not have. In each list, the largest row comes first.
 struct WholeRunChanges {

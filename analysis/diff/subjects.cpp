@@ -1,8 +1,10 @@
 #include "analysis/diff/subjects.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "analysis/ranks.hpp"
+#include "profile/timelines.hpp"
 
 namespace kokkos_overlays::analysis {
 namespace {
@@ -17,11 +19,26 @@ Measure measure_of(const RowType& row) {
   return measure;
 }
 
-/// A time that has no sampling error. A time of 0 counts as absent.
-Measure exact_time(double seconds) {
+/// How far a true time may be below and above its estimate.
+struct Error {
+  double below = 0;
+  double above = 0;
+
+  /// A row without bounds counts as anything from zero to twice its estimate.
+  void add(const profile::Timed& row) {
+    const double seconds = row.seconds.value_or(0);
+    below += seconds - row.seconds_low.value_or(0);
+    above += row.seconds_high.value_or(2 * seconds) - seconds;
+  }
+};
+
+/// A time of 0 counts as absent.
+Measure time_of(double seconds, const Error& error = {}) {
   profile::Span span;
   span.calls = seconds > 0 ? 1 : 0;
-  span.seconds = span.seconds_low = span.seconds_high = seconds;
+  span.seconds = seconds;
+  span.seconds_low = std::max(0.0, seconds - error.below);
+  span.seconds_high = seconds + error.above;
   return measure_of(span);
 }
 
@@ -46,16 +63,32 @@ Subjects collect(const Sides& sides, Read read) {
 
 Subject wall_subject(const Sides& sides) {
   return collect(sides, [](const ComparedRun& run,
-                           const auto& put) { put({}, exact_time(run.merged.wall_seconds)); })
+                           const auto& put) { put({}, time_of(run.merged.wall_seconds)); })
       .at({});
 }
 
 Subjects breakdown_subjects(const Sides& sides) {
   return collect(sides, [](const ComparedRun& run, const auto& put) {
     const profile::Breakdown sum = summed_breakdown(run.merged).value_or(profile::Breakdown{});
-    profile::Breakdown::columns([&](const char* key, auto part, profile::Need, auto) {
-      put({key}, exact_time(sum.*part / static_cast<double>(run.ranks)));
-    });
+    Error kernels;
+    Error fences;
+    Error copies;
+    for (const profile::Row& row : run.merged.kernels) {
+      if (!profile::is_device(row.backend)) kernels.add(row);
+    }
+    for (const profile::Fence& row : run.merged.fences) fences.add(row);
+    for (const profile::Copy& row : run.merged.copies) copies.add(row);
+    // Host code is the remainder, so it is too short by whatever the others are too long.
+    const Error host{kernels.above + fences.above + copies.above,
+                     kernels.below + fences.below + copies.below};
+    const auto put_mean = [&](const char* key, double seconds, const Error& error) {
+      const auto ranks = static_cast<double>(run.ranks);
+      put({key}, time_of(seconds / ranks, {error.below / ranks, error.above / ranks}));
+    };
+    put_mean("kernels", sum.kernels, kernels);
+    put_mean("fences", sum.fences, fences);
+    put_mean("copies", sum.copies, copies);
+    put_mean("host", sum.host, host);
   });
 }
 
@@ -69,7 +102,7 @@ Subjects kernel_subjects(const Sides& sides, const Matching& matching) {
 
 Subjects region_subjects(const Sides& sides, const Matching& matching) {
   return collect(sides, [&](const ComparedRun& run, const auto& put) {
-    Measure outside = exact_time(summed_wall_seconds(run.merged));
+    Measure outside = time_of(summed_wall_seconds(run.merged));
     outside.host_seconds = run.merged.host_seconds.value_or(0);
     put({}, outside);
     for (const profile::Region& row : run.merged.regions) {

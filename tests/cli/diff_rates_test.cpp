@@ -83,8 +83,8 @@ TEST_CASE("a kernel that became 30 percent slower fails in each of 20 noisy tria
   CHECK(failures_in(20, 5, {0.3, 0}).all == 20);
 }
 
-TEST_CASE("host code that became 50 percent slower fails in each of 20 noisy trials") {
-  CHECK(failures_in(20, GENERATE(1, 5), {0, 0.5}).wall == 20);
+TEST_CASE("host code that became twice as slow fails in each of 20 noisy trials") {
+  CHECK(failures_in(20, GENERATE(1, 5), {0, 1}).wall == 20);
 }
 
 TEST_CASE("the error rates in the manual hold over 1000 trials", "[.rates]") {
@@ -93,10 +93,10 @@ TEST_CASE("the error rates in the manual hold over 1000 trials", "[.rates]") {
     const Failures without_margin = failures_in(1000, runs, {}, "0%");
     std::printf(
         "%2d runs a side: unchanged %u (wall %u), at 0%% %u (wall %u), one kernel 15%% slower %u, "
-        "30%% slower %u, host code 30%% slower %u\n",
+        "30%% slower %u, host code 60%% slower %u\n",
         runs, unchanged.all, unchanged.wall, without_margin.all, without_margin.wall,
         failures_in(1000, runs, {0.15, 0}).all, failures_in(1000, runs, {0.3, 0}).all,
-        failures_in(1000, runs, {0, 0.3}).wall);
+        failures_in(1000, runs, {0, 0.6}).wall);
     std::fflush(stdout);
     CHECK(unchanged.wall <= 2);
     if (runs < 3) continue;

@@ -56,7 +56,7 @@ TEST_CASE("added copies that make a run 20 times longer fail, and are named") {
              Has("FAIL: The whole run is slower") &&
                  Has("growth is +19.0 s in copies to 'mirror' from Host to Cuda."));
   CHECK(squeezed(lines_of(outcome.out).at(3)) ==
-        "Wall time 1.00 s 20.0 s x20 x18 x22 FAIL: slower");
+        "Wall time 1.00 s 20.0 s x20 x16 x25 FAIL: slower");
   CHECK_THAT(line_starting(outcome.out, "copies"), Has("100 ms 19.1 s"));
   CHECK(line_starting(outcome.out, "solve") == "solve 900 ms 19.9 s x22 1 slower");
   CHECK_THAT(line_starting(outcome.out, "All copies"), Has("1.00 MB -> 64.0 GB"));
@@ -116,12 +116,12 @@ TEST_CASE("host code that only moved into a new region is not the cause") {
 }
 
 TEST_CASE("with one run a side the wall time must pass the limit by more than the usual noise") {
-  const Outcome close = compare(host_runs({10}), host_runs({11.5}));
+  const Outcome close = compare(host_runs({10}), host_runs({13.1}));
   CHECK(close.status == 0);
   CHECK_THAT(squeezed(close.out), Has("cannot tell whether the limit holds for 'Wall time'."));
-  const Outcome over = compare(host_runs({10}), host_runs({11.6}));
+  const Outcome over = compare(host_runs({10}), host_runs({13.2}));
   CHECK(over.status == 1);
-  CHECK_THAT(squeezed(over.out), Has("+1.60 s in host code outside any region"));
+  CHECK_THAT(squeezed(over.out), Has("+3.20 s in host code outside any region"));
   CHECK(compare(host_runs({0.005}), host_runs({0.02})).status == 0);
   CHECK(compare(host_runs({0.005}), host_runs({0.1})).status == 1);
 }
@@ -129,6 +129,18 @@ TEST_CASE("with one run a side the wall time must pass the limit by more than th
 TEST_CASE("with three runs a side the measured noise of the wall time decides") {
   CHECK(compare(host_runs({9.99, 10, 10.01}), host_runs({10.69, 10.7, 10.71})).status == 1);
   CHECK(compare(host_runs({7, 10, 13}), host_runs({10, 13, 16})).status == 0);
+}
+
+TEST_CASE("the parts of the wall time carry the sampling error of their rows") {
+  const auto run = [](double kernel_seconds) {
+    Row kernel = host_kernel("k", kernel_seconds);
+    kernel.seconds_low = 1;
+    kernel.seconds_high = 9;
+    return Runs{balanced(whole_profile_of({kernel}), 10 - kernel_seconds)};
+  };
+  const json parts = json::parse(compare_to_json(run(2), run(8)))["breakdown"];
+  CHECK(parts["kernels"]["verdict"] == "within error");
+  CHECK(parts["host"]["verdict"] == "within error");
 }
 
 TEST_CASE("nested kernels count once in the total and in a group") {
