@@ -122,7 +122,7 @@ class TreeBuilder {
     }
     for (const profile::Copy& row : merged.copies) {
       Node& node = add(row.regions, node_of(Type::copy, row.label, row, run_));
-      node.kind = row.from + " to " + row.to;
+      node.kind = row.from == row.to ? row.from : row.from + " to " + row.to;
       node.bytes = row.bytes;
       node.folded = row.folded;
       node.tree_seconds = profile::self_seconds_of(row);

@@ -43,7 +43,7 @@ struct Node {
 
   Type type = Type::region;
   std::string name;     ///< For a copy, this is the label.
-  std::string kind;     ///< For a copy, this is its direction, such as `Host to Cuda`.
+  std::string kind;     ///< For a copy, this is `Host to Cuda`, or `Host` within one space.
   std::string backend;  ///< Only kernels and fences have one.
   /// The count and time of the node's row. In a profile that covers only kernels, a region has no
   /// row, and this is the sum of the kernels within it.

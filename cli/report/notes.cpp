@@ -220,7 +220,8 @@ std::vector<std::string> facts_of(const Run& run) {
                   support::count_of(run.kernel_total.tally.launches(), "launch", "launches")};
   if (!header.mode.empty()) facts.push_back(describe_mode(header));
   if (header.cost_seconds > 0 && header.wall_seconds > 0) {
-    facts.push_back("sampling cost at most " + percent(header.cost_seconds / header.wall_seconds));
+    facts.push_back("sampling cost at most " +
+                    percent(std::max(0.001, header.cost_seconds / header.wall_seconds)));
   }
   const auto version = header.metadata.find("Kokkos Version");
   if (version != header.metadata.end())

@@ -147,3 +147,17 @@ TEST_CASE("a profile of the first released version opens") {
   CHECK(line_starting(table, "initial guess") == "initial guess - - - 10 -");
   CHECK_THAT(work.output({"diff", first, first, "--fail-above", "0%"}), Has("PASS"));
 }
+
+TEST_CASE("a sampler's profile of the whole run opens, and its tree adds up") {
+  // The sampler wrote this for the example solver under Kokkos 4.7. Never change or regenerate it.
+  const std::string sample = in_source("tests/cli/data/whole-run.json");
+  const Workspace work;
+  const std::string tree = work.output({"report", sample, "--by", "region"});
+  CHECK_THAT(line_starting(tree, "spmv"), Has(" 200"));
+  CHECK_THAT(tree, Has("Wall time") && Has("fence: ") && Has("Peak memory") && !Has("not listed"));
+  double nanoseconds = 0;
+  for (const std::string& line : lines_of(work.output({"report", sample, "--format", "folded"}))) {
+    nanoseconds += std::stod(line.substr(line.rfind(' ')));
+  }
+  CHECK(nanoseconds == Approx(1e9 * profile::read(sample).wall_seconds));
+}

@@ -27,7 +27,8 @@ ko_add_fuzzer(library_list LIBRARIES ko_sdk ko_support)
 target_include_directories(fuzz_library_list PRIVATE "${PROJECT_SOURCE_DIR}/common")
 ko_add_fuzzer(names LIBRARIES ko_support)
 ko_add_fuzzer(output_path LIBRARIES ko_profile)
-ko_add_fuzzer(profile LIBRARIES ko_profile_reader SEEDS ../cli/data/version-1.json)
+ko_add_fuzzer(profile LIBRARIES ko_profile_reader
+  SEEDS seeds/profile_tables ../cli/data/version-1.json ../cli/data/whole-run.json)
 ko_add_fuzzer(settings SOURCES ../../sampler/settings.cpp LIBRARIES ko_sdk ko_support ko_policy)
 if(TARGET kp_filter)
   ko_add_fuzzer(filter_file
