@@ -88,19 +88,24 @@ TEST_CASE("host code that became twice as slow fails in each of 20 noisy trials"
 }
 
 TEST_CASE("the error rates in the manual hold over 1000 trials", "[.rates]") {
+  // Each line takes a minute or more. `-c 5` prints only that of five runs a side.
   for (const int runs : {1, 3, 5, 10}) {
-    const Failures unchanged = failures_in(1000, runs, {});
-    const Failures without_margin = failures_in(1000, runs, {}, "0%");
-    std::printf(
-        "%2d runs a side: unchanged %u (wall %u), at 0%% %u (wall %u), one kernel 15%% slower %u, "
-        "30%% slower %u, host code 60%% slower %u\n",
-        runs, unchanged.all, unchanged.wall, without_margin.all, without_margin.wall,
-        failures_in(1000, runs, {0.15, 0}).all, failures_in(1000, runs, {0.3, 0}).all,
-        failures_in(1000, runs, {0, 0.6}).wall);
-    std::fflush(stdout);
-    CHECK(unchanged.wall <= 2);
-    if (runs < 3) continue;
-    CHECK(unchanged.all <= 10);
-    CHECK(without_margin.all <= 70);
+    DYNAMIC_SECTION(runs) {
+      const Failures unchanged = failures_in(1000, runs, {});
+      const Failures without_margin = failures_in(1000, runs, {}, "0%");
+      std::printf(
+          "%2d runs a side: unchanged %u (wall %u), at 0%% %u (wall %u), one kernel 15%% slower "
+          "%u, "
+          "30%% slower %u, host code 60%% slower %u\n",
+          runs, unchanged.all, unchanged.wall, without_margin.all, without_margin.wall,
+          failures_in(1000, runs, {0.15, 0}).all, failures_in(1000, runs, {0.3, 0}).all,
+          failures_in(1000, runs, {0, 0.6}).wall);
+      std::fflush(stdout);
+      CHECK(unchanged.wall <= 2);
+      if (runs >= 3) {
+        CHECK(unchanged.all <= 10);
+        CHECK(without_margin.all <= 70);
+      }
+    }
   }
 }
