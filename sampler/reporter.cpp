@@ -10,6 +10,7 @@
 #include "kokkos_overlays/experimental/threads.hpp"
 #include "sampler/output/coverage.hpp"
 #include "support/command_line.hpp"
+#include "support/known_tools.hpp"
 #include "support/rank.hpp"
 
 namespace kokkos_overlays::sampler {
@@ -56,6 +57,9 @@ Reporter::Reporter(const Settings& settings, const Plan& plan, const Clock& cloc
 
 bool Reporter::start_watch() {
   if (file_.path().empty() || !*settings_.watch) return false;
+  // TAU would give the thread a profile of its own, and halve all its means.
+  if (support::lists_tool(experimental::list_entries(), support::KnownTool::tau))
+    watch_.bypass_wrappers();
   try {
     watch_.start(OpenSpans::poke_period, [this] {
       experimental::for_each_thread<Thread>(

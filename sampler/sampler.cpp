@@ -5,7 +5,6 @@
 // and nothing else.
 #include <kokkos_overlays/overlay.hpp>
 
-#include <algorithm>
 #include <optional>
 
 #include "kokkos_overlays/experimental/chain.hpp"
@@ -22,12 +21,6 @@ namespace {
 using experimental::callback_of;
 using experimental::Traits;
 
-bool lists(const std::vector<std::string>& entries, support::KnownTool tool) {
-  return std::any_of(entries.begin(), entries.end(), [&](const std::string& entry) {
-    return support::recognize_tool(entry) == tool;
-  });
-}
-
 bool over_tool() { return (experimental::traits_behind() & Traits::observes) != 0; }
 
 const char* or_empty(const char* name) { return name != nullptr ? name : ""; }
@@ -39,7 +32,7 @@ class Sampler {
 
   void on(const Setup&, callback_chainer&) {
     const bool theirs_listed =
-        lists(experimental::list_entries(), support::KnownTool::kokkos_tools_sampler);
+        support::lists_tool(experimental::list_entries(), support::KnownTool::kokkos_tools_sampler);
     plan_ = settings_.plan(over_tool(), theirs_listed);
     reporter_.emplace(settings_, plan_, clock_, budget_, tables_);
     timeline_.emplace(plan_, clock_);
@@ -222,8 +215,8 @@ class Sampler {
   std::optional<ToolShare> tool_share() const {
     if (!over_tool()) return std::nullopt;
     ToolShare share{0, (experimental::traits_behind() & Traits::filters) != 0,
-                    lists(experimental::branches_behind().front().entries,
-                          support::KnownTool::space_time_stack),
+                    support::lists_tool(experimental::branches_behind().front().entries,
+                                        support::KnownTool::space_time_stack),
                     regions_->cost()};
     experimental::for_each_thread<Thread>(
         [&](const Thread& thread) { share.launches += thread.forwarded_launches; });

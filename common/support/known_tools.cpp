@@ -1,5 +1,7 @@
 #include "support/known_tools.hpp"
 
+#include <algorithm>
+
 #include "support/text.hpp"
 
 namespace kokkos_overlays::support {
@@ -16,6 +18,11 @@ KnownTool recognize_tool(std::string_view path) {
   if (starts_with(file, "libTAU")) return KnownTool::tau;
   if (starts_with(file, "libkp_nsight")) return KnownTool::nsight_overlay;
   return KnownTool::unknown;
+}
+
+bool lists_tool(const std::vector<std::string>& paths, KnownTool tool) {
+  return std::any_of(paths.begin(), paths.end(),
+                     [&](const std::string& path) { return recognize_tool(path) == tool; });
 }
 
 bool is_kokkos_tools_overlay(std::string_view path) {

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace kokkos_overlays::support {
 
@@ -17,6 +19,8 @@ enum class KnownTool : std::uint8_t {
 };
 
 KnownTool recognize_tool(std::string_view path);
+
+bool lists_tool(const std::vector<std::string>& paths, KnownTool tool);
 
 /// Whether the library is the sampler or the filter of kokkos-tools. These load the next entry of
 /// the list themselves.

@@ -13,11 +13,8 @@ using experimental::BranchInfo;
 using experimental::Traits;
 
 bool samples(const BranchInfo& branch) {
-  const auto is_their_sampler = [](const std::string& entry) {
-    return support::recognize_tool(entry) == support::KnownTool::kokkos_tools_sampler;
-  };
   return (branch.traits & Traits::samples) != 0 ||
-         std::any_of(branch.entries.begin(), branch.entries.end(), is_their_sampler);
+         support::lists_tool(branch.entries, support::KnownTool::kokkos_tools_sampler);
 }
 
 bool fences_every_launch(const BranchInfo& branch) {

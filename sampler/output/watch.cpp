@@ -1,5 +1,7 @@
 #include "sampler/output/watch.hpp"
 
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <linux/futex.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -31,6 +33,13 @@ bool is_last_thread() {
 
 }  // namespace
 
+void Watch::bypass_wrappers() {
+  void* library = dlopen(LIBPTHREAD_SO, RTLD_LAZY | RTLD_LOCAL);
+  if (library == nullptr) return;
+  create_ = reinterpret_cast<decltype(create_)>(dlsym(library, "pthread_create"));
+  join_ = reinterpret_cast<decltype(join_)>(dlsym(library, "pthread_join"));
+}
+
 void Watch::start(double period, std::function<void()> tick) {
   period_ = period;
   tick_ = std::move(tick);
@@ -44,7 +53,7 @@ void Watch::start(double period, std::function<void()> tick) {
     static_cast<Watch*>(watch)->run();
     return nullptr;
   };
-  const int error = pthread_create(&thread_, nullptr, body, this);
+  const int error = create_(&thread_, nullptr, body, this);
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (error == 0) return;
   state_ = State::idle;
@@ -55,7 +64,7 @@ void Watch::stop() {
   State expected = State::running;
   if (!state_.compare_exchange_strong(expected, State::stopped)) return;
   syscall(SYS_futex, &state_, FUTEX_WAKE_PRIVATE, 1, nullptr, nullptr, 0);
-  pthread_join(thread_, nullptr);
+  join_(thread_, nullptr);
 }
 
 /// A condition variable would need a deadline on a clock, which the program or an administrator can

@@ -17,6 +17,10 @@ class Watch {
   Watch(const Watch&) = delete;
   Watch& operator=(const Watch&) = delete;
 
+  /// Call it before `start` to create the thread directly through the C library. A preloaded
+  /// profiler would otherwise take the thread for one of the program's. A sanitizer does need to
+  /// know of it.
+  void bypass_wrappers();
   /// Calls `tick` every `period` seconds, which must be under one. Throws std::system_error if
   /// there can be no further thread.
   void start(double period, std::function<void()> tick);
@@ -34,6 +38,8 @@ class Watch {
   double period_ = 0;
   std::function<void()> tick_;
   pthread_t thread_{};
+  decltype(&pthread_create) create_ = pthread_create;
+  decltype(&pthread_join) join_ = pthread_join;
 };
 
 }  // namespace kokkos_overlays::sampler

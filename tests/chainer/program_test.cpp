@@ -173,6 +173,19 @@ TEST_CASE("a tool that exits from a callback does not hang the chain, or lose th
   CHECK_THAT(run.err, Has("sampler: 2 launches"));
 }
 
+/// A hang after that ends the process with a second alarm.
+void exit_on_alarm_after(unsigned microseconds) {
+  std::signal(SIGALRM, [](int) {
+    std::signal(SIGALRM, SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
+    alarm(20);
+    std::exit(0);  // NOLINT(bugprone-signal-handler): programs do it all the same
+  });
+  ualarm(microseconds, 0);
+}
+
 TEST_CASE("a signal handler that calls exit never hangs the sampler") {
   SKIP_UNLESS(!sanitized, "sanitizers forbid exit in a signal handler");
   const auto delay = GENERATE(range(0U, 40U));
@@ -183,18 +196,35 @@ TEST_CASE("a signal handler that calls exit never hangs the sampler") {
       kokkos.end(outer);
     };
     nest();
-    std::signal(SIGALRM, [](int) {
-      std::signal(SIGALRM, SIG_DFL);
-      sigset_t none;
-      sigemptyset(&none);
-      sigprocmask(SIG_SETMASK, &none, nullptr);
-      alarm(20);
-      std::exit(0);  // NOLINT(bugprone-signal-handler): programs do it all the same
-    });
-    ualarm(300 + 17 * delay, 0);
+    exit_on_alarm_after(300 + 17 * delay);
     for (;;) nest();
   };
   CHECK(run_chain("sampler", {{"SAMPLER_RATE", "1"}}, program).status == 0);
+}
+
+TEST_CASE("nor does it when the program's destructors then use the tables that were interrupted") {
+  SKIP_UNLESS(!sanitized, "sanitizers forbid exit in a signal handler");
+  const auto delay = GENERATE(range(0U, 40U));
+  static const FakeKokkos* late = nullptr;
+  static std::uint32_t section = 0;
+  static const auto use_tables = [] {
+    late->deallocate("x", 0x40);
+    late->begin_copy();
+    late->end_copy();
+    late->call("stop_profile_section", section);
+  };
+  const auto program = [&](const FakeKokkos& kokkos) {
+    section = (late = &kokkos)->create_section("s");
+    static const auto deallocate =
+        reinterpret_cast<void (*)(kokkos_overlays::Space, const char*, const void*, std::uint64_t)>(
+            dlsym(RTLD_DEFAULT, "kokkosp_deallocate_data"));
+    use_tables();
+    std::atexit(use_tables);
+    exit_on_alarm_after(300 + 17 * delay);
+    // This loop never allocates, so the signal does not find the thread within malloc.
+    for (const kokkos_overlays::Space host = space("Host");;) deallocate(host, "x", &section, 8);
+  };
+  CHECK(run_chain("sampler", {}, program).status == 0);
 }
 
 TEST_CASE("a help run lists each overlay's settings, reaches the tool, and writes no file") {

@@ -127,6 +127,7 @@ TEST_CASE("TAU writes a profile that pprof opens") {
   succeeded(work.overlay(Words{"record", "--rate", "7", "--tool", "tau", "--"} + solver(),
                          {{"PATH", *bin + ":/usr/bin:/bin"}}));
   CHECK(fs::exists(work / "profile.0.0.0"));
+  CHECK_FALSE(fs::exists(work / "profile.0.0.1"));  // TAU does not see the watch thread.
   CHECK_THAT(succeeded(work.run({*bin + "/pprof"})).out, Has("parallel_for spmv") && Has("solve"));
 }
 

@@ -157,6 +157,10 @@ class Runtime {
         if (const Function tool = (*thread.event.reentry)[callback_of(event)]) call(tool, event);
         return;
       }
+      // A signal handler has called exit while this thread held a lock, and the program's
+      // destructors are sending events. Handling one could wait for that lock for ever.
+      constexpr bool must_arrive = is_init || std::is_same_v<Event, Finalize>;
+      if (!must_arrive && KOKKOS_OVERLAY_UNLIKELY(thread.critical_sections != 0)) return;
       thread.event.fence = FenceState::pending;
       receive(thread, event);
     } catch (...) {

@@ -2,6 +2,7 @@
 //
 // Programs call `exit` from signal handlers, and tools call it from callbacks. Exit then arrives on
 // a thread that may hold one of the overlay's locks, and waiting for that lock would hang the job.
+// The SDK drops all events of such a thread but Finalize and Exit, which must ask `is_interrupted`.
 #pragma once
 
 #include <atomic>
