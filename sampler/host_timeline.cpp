@@ -1,24 +1,16 @@
 #include "sampler/host_timeline.hpp"
 
-#include <utility>
-
 #include "kokkos_overlays/experimental/locks.hpp"
-#include "kokkos_overlays/experimental/threads.hpp"
 
 namespace kokkos_overlays::sampler {
 
-void HostTimeline::answer_poke(Thread& thread, double now) const {
-  thread.tables.open.answer_poke(now);
-  if (!std::exchange(thread.is_new, false) || thread.picks.number == 0) return;
-  // The regions that a thread leaves open end with it. The first thread's end only with the run,
-  // because it comes here at the start of exit, and a static object may yet pop them.
-  experimental::at_thread_end([this, &thread] {
-    SpanTree& tree = thread.tables.tree;
-    if (experimental::is_interrupted()) return;
-    while (tree.named_regions() > 0 && tree.region_depth() <= SpanTree::deepest_path)
-      end(thread, tree.pop());
-    tree.abandon_all();
-  });
+HostTimeline::HostTimeline(const Plan& plan, const Clock& clock) : policy_(plan), clock_(clock) {}
+
+void HostTimeline::end_thread(Thread& thread) const {
+  SpanTree& tree = thread.tables.tree;
+  while (tree.named_regions() > 0 && tree.region_depth() <= SpanTree::deepest_path)
+    end(thread, tree.pop());
+  tree.abandon_all();
 }
 
 double HostTimeline::take_if_due(Thread& thread, Site& site) const {
@@ -52,36 +44,42 @@ void HostTimeline::end(Thread& thread, Site* site, std::optional<double> now) co
   OpenSpans& open = thread.tables.open;
   if (open.poked()) {
     // The poke may have come after the caller's reading, so this one is not reused.
-    const double answered = clock_.now();
-    answer_poke(thread, answered);
-    now = answered;
+    now = clock_.now();
+    open.answer_poke(*now);
   }
   if (site == nullptr) return;
-  if (site->slow_end) {
-    if (const auto call = open.end(*site, now ? *now : clock_.now()))
-      return record(thread, *site, *call);
+  if (!site->slow_end) return thread.tables.tree.leave(*site);
+  const OpenSpans::Ended call = open.end(*site, now ? *now : clock_.now());
+  if (call.weight == 0 && policy_.is_long(call.least)) {
+    // The span may have become slow, and its next timed call could be thousands of calls away.
+    SpanPolicy::time_next_call(site->schedule, site->calls);
+    update_next_stop(*site);
   }
-  thread.tables.tree.leave(*site);
+  if (call.weight == 0 && !call.is_noticed()) return thread.tables.tree.leave(*site);
+  record(thread, *site, call);
 }
 
 void HostTimeline::record(Thread& thread, Site& site, const OpenSpans::Ended& call) const {
   SpanTree& tree = thread.tables.tree;
-  const double seconds = std::max(0.0, call.seconds - call.waited);
-  const bool noticed = call.weight == 0;
   // None of these says anything about the untimed calls. A first call is often a warm-up, and the
   // others would have been timed whatever the draw.
-  const bool alone = noticed || site.calls == 1 || (call.weight == 1 && policy_.is_long(seconds)) ||
-                     (watched_ && seconds >= OpenSpans::noticed_from);
-  SpanPolicy::observe(site.schedule, call.seconds);
-  if (noticed) {
-    SpanPolicy::time_next_call(site.schedule, site.calls);
-    update_next_stop(site);
-  }
-  SiteExtras* extras = noticed ? &tree.extras_of(site) : nullptr;
+  const bool alone = call.is_noticed() || site.calls == 1 ||
+                     (call.weight == 1 && policy_.is_long(call.seconds)) ||
+                     (watched_ && call.seconds >= OpenSpans::noticed_from);
+  SpanPolicy::observe(site.schedule, call.seconds + call.waited);
+  SiteExtras* extras = call.is_noticed() ? &tree.extras_of(site) : nullptr;
 
   const experimental::Lock lock(tree.mutex());
-  alone ? site.samples.add_alone(seconds) : site.samples.add(seconds, call.weight);
-  if (extras != nullptr) extras->uncertain_seconds += std::min(call.uncertain, seconds);
+  if (alone) {
+    site.samples.add_alone(call.seconds);
+  } else {
+    // The calls that it stands for read no clock.
+    site.samples.add(std::max(0.0, call.seconds - clock_.reading_cost()), call.weight);
+  }
+  if (extras != nullptr) {
+    extras->possibly_less += static_cast<float>(call.seconds - call.least);
+    extras->possibly_more += static_cast<float>(call.most - call.seconds);
+  }
   tree.leave(site);
 }
 

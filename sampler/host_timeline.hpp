@@ -13,7 +13,7 @@ namespace kokkos_overlays::sampler {
 
 class HostTimeline {
  public:
-  HostTimeline(const Plan& plan, const Clock& clock) : policy_(plan), clock_(clock) {}
+  HostTimeline(const Plan& plan, const Clock& clock);
 
   /// From now on long calls are noticed whether or not they are timed.
   void note_watch_thread() { watched_ = true; }
@@ -21,7 +21,7 @@ class HostTimeline {
 
   /// Call it before a span is entered.
   void catch_up(Thread& thread) const {
-    if (thread.tables.open.poked()) answer_poke(thread, clock_.now());
+    if (thread.tables.open.poked()) thread.tables.open.answer_poke(clock_.now());
   }
 
   /// The current span's call begins. It is timed if it is due.
@@ -33,13 +33,15 @@ class HostTimeline {
   /// Ends the call of `site`, which may be null. `now` saves a reading if the caller has one.
   void end(Thread& thread, Site* site, std::optional<double> now = std::nullopt) const;
 
+  /// The regions that a thread leaves open end with it.
+  void end_thread(Thread& thread) const;
+
   /// The thread has waited for the device in one of the sampler's fences, until `now`.
   static void add_wait(Thread& thread, Site& within, double seconds, double now) {
     thread.tables.open.add_wait(within, seconds, now);
   }
 
  private:
-  void answer_poke(Thread& thread, double now) const;
   /// Returns the call's weight, or 0 if it is not due.
   double take_if_due(Thread& thread, Site& site) const;
   void record(Thread& thread, Site& site, const OpenSpans::Ended& call) const;

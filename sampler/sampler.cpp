@@ -82,15 +82,11 @@ class Sampler {
 
   [[gnu::always_inline]] bool skip(const BeginFence& event, Thread& thread) const {
     if (forwards_fences_ || poked(thread) || thread.picks.wait.active()) return false;
-    SpanTree& tree = thread.tables.tree;
-    return tree.current().in_copy ||
-           tree.try_enter(SpanTag::fence(event.device), event.name) != nullptr;
+    return thread.tables.tree.try_enter(SpanTag::fence(event.device), event.name) != nullptr;
   }
 
   [[gnu::always_inline]] bool skip(const EndFence&, Thread& thread) const {
-    if (forwards_fences_ || poked(thread)) return false;
-    SpanTree& tree = thread.tables.tree;
-    return tree.current().in_copy || tree.try_leave_fence();
+    return !forwards_fences_ && !poked(thread) && thread.tables.tree.try_leave_fence();
   }
 
   void on(const BeginKernel& event, callback_chainer& next, Thread& thread) {
@@ -120,23 +116,19 @@ class Sampler {
     regions_->fence_before(callback_of(event), next, thread);
     const bool was_sent = ToolRegions::has_innermost(thread);
     if (forwards_regions_ && try_pop(thread)) return regions_->pop(next, thread, false);
-    timeline_->end(thread, thread.tables.tree.pop());
+    end_span(thread.tables.tree.pop(), thread);
     regions_->pop(next, thread, was_sent);
-    reporter_->flush_if_due();
   }
 
-  /// A fence inside a copy belongs to the copy.
   void on(const BeginFence& event, callback_chainer& next, Thread& thread) {
     launches_->note_fence(thread, event.device);
     next(event);
-    if (thread.tables.tree.current().in_copy) return timeline_->catch_up(thread);
     enter(SpanTag::fence(event.device), or_empty(event.name), thread);
     timeline_->begin(thread);
   }
 
   void on(const EndFence& event, callback_chainer& next, Thread& thread) {
-    const SpanTree& tree = thread.tables.tree;
-    timeline_->end(thread, tree.current().in_copy ? nullptr : tree.find_open(SpanKind::fence));
+    end_span(thread.tables.tree.find_open(SpanKind::fence), thread);
     next(event);
   }
 
@@ -151,7 +143,7 @@ class Sampler {
 
   void on(const EndDeepCopy& event, callback_chainer& next, Thread& thread) {
     regions_->fence_before(callback_of(event), next, thread);
-    timeline_->end(thread, thread.tables.tree.find_open(SpanKind::copy));
+    end_span(thread.tables.tree.find_open(SpanKind::copy), thread);
     next.unfenced(event);
   }
 
@@ -171,22 +163,25 @@ class Sampler {
     if (event.id != nullptr) *event.id = tables_.sections.create(event.name, *event.id);
   }
 
+  /// An id that is not ours could be that of another section of the tool, so its event is dropped.
   void on(const StartSection& event, callback_chainer& next) {
-    next(StartSection{tables_.sections.start(event.id, clock_.now()).value_or(event.id)});
+    if (const auto id = tables_.sections.start(event.id, clock_.now())) next(StartSection{*id});
   }
 
   void on(const StopSection& event, callback_chainer& next) {
-    next(StopSection{tables_.sections.stop(event.id, clock_.now()).value_or(event.id)});
+    if (const auto id = tables_.sections.stop(event.id, clock_.now())) next(StopSection{*id});
   }
 
   void on(const DestroySection& event, callback_chainer& next) {
-    next(DestroySection{tables_.sections.destroy(event.id, clock_.now()).value_or(event.id)});
+    if (const auto id = tables_.sections.destroy(event.id, clock_.now())) next(DestroySection{*id});
   }
 
   void on(const Metadata& event, callback_chainer& next) {
     tables_.metadata.declare(event.key, event.value);
     next(event);
   }
+
+  void on_thread_end(Thread& thread) { timeline_->end_thread(thread); }
 
   void on(const Finalize& event, callback_chainer& next, Thread& thread) {
     conclude(event, next, thread, true);
@@ -210,6 +205,12 @@ class Sampler {
   Site& enter(SpanTag tag, const char* name, Thread& thread) {
     timeline_->catch_up(thread);
     return thread.tables.tree.enter(tag, name, tables_.catalog);
+  }
+
+  void end_span(Site* site, Thread& thread) {
+    const bool measured = site != nullptr && site->slow_end;
+    timeline_->end(thread, site);
+    if (measured) reporter_->flush_if_due();
   }
 
   std::optional<ToolShare> tool_share() const {

@@ -13,8 +13,6 @@ void Thread::adopt() {
   launches_put_off = 0;
   forwarded_regions = 0;
   tables.tree.abandon_all();
-  is_new = true;
-  tables.open.interrupt();
 }
 
 }  // namespace kokkos_overlays::sampler

@@ -30,7 +30,6 @@ struct Thread {
   std::uint64_t forwarded_regions = 0;
   ThreadTables tables;
 
-  bool is_new = true;  ///< Its first span has yet to come.
   std::uint64_t launches_put_off = 0;
   experimental::Relaxed<std::uint64_t> forwarded_launches;
   std::vector<OpenPick> open_picks;  ///< The tree's mutex guards it.
@@ -40,7 +39,6 @@ struct Thread {
   experimental::Relaxed<std::uint64_t> timed_calls;  ///< On the host's timeline.
 
   std::uint32_t region_events = 0;
-  double least_reading_cost = 1;
 
   /// A new thread takes over the tables of one that has ended.
   void adopt();

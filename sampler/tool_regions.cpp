@@ -34,12 +34,10 @@ ToolRegions::ToolRegions(const Plan& plan, const Clock& clock)
                   : 0),
       clock_(clock) {}
 
-/// The thread may lose its core during either reading. So the cost of a reading is the least that
-/// was seen, and one event counts for no more than a slow tool takes.
-void ToolRegions::add_cost(Thread& thread, double reading_seconds, double event_seconds) {
+/// The thread may lose its core meanwhile, so one event counts for no more than a slow tool takes.
+void ToolRegions::add_cost(double event_seconds) {
   constexpr double slowest_event = 50e-6;
-  thread.least_reading_cost = std::min(thread.least_reading_cost, reading_seconds);
-  const double seconds = std::clamp(event_seconds - thread.least_reading_cost, 0.0, slowest_event);
+  const double seconds = std::clamp(event_seconds - clock_.reading_cost(), 0.0, slowest_event);
   nanoseconds_ += static_cast<std::int64_t>(seconds * timed_one_in * 1e9);
 }
 

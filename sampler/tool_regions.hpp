@@ -57,15 +57,14 @@ class ToolRegions {
   void forward(const Event& event, callback_chainer& next, Thread& thread) {
     if (KOKKOS_OVERLAY_LIKELY(++thread.region_events % timed_one_in != 0))
       return next.unfenced(event);
-    const double before = clock_.now();
     const double start = clock_.now();
     next.unfenced(event);
-    add_cost(thread, start - before, clock_.now() - start);
+    add_cost(clock_.now() - start);
   }
   /// It is a prime, which no loop is likely to fall in step with.
   static constexpr std::uint32_t timed_one_in = 251;
 
-  void add_cost(Thread& thread, double reading_seconds, double event_seconds);
+  void add_cost(double event_seconds);
   void fence(callback_chainer& next, Thread& thread);
   void push_long(callback_chainer& next, Thread& thread);
 

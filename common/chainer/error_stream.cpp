@@ -21,30 +21,34 @@ extern "C" {
 namespace kokkos_overlays::detail {
 namespace {
 
-/// Whether the program had already opened a file of its own as descriptor 2 when we started. An
-/// inherited descriptor never has the close-on-exec flag, and only `stderr` has a stream on it.
-bool is_data_file() {
-  if (fcntl(STDERR_FILENO, F_GETFD) != 0) return true;
+/// Whether the program has a stream of its own on descriptor 2. If that is a regular file, the
+/// program has probably closed stderr and opened the file before we started.
+bool has_other_stream() {
   bool found = false;
   _IO_list_lock();
   for (FILE* stream = _IO_list_all; stream != nullptr; stream = stream->_chain) {
     found = found || (stream != stderr && stream->_fileno == STDERR_FILENO);
   }
   _IO_list_unlock();
-  return found && isatty(STDERR_FILENO) == 0;
+  return found;
 }
 
 class ErrorStream {
  public:
   ErrorStream() {
-    usable_ = !is_data_file() && fstat(STDERR_FILENO, &file_) == 0;
+    // An inherited descriptor never has the close-on-exec flag.
+    usable_ = fcntl(STDERR_FILENO, F_GETFD) == 0 && fstat(STDERR_FILENO, &file_) == 0;
+    doubtful_ = usable_ && S_ISREG(file_.st_mode) && has_other_stream();
     // The number is high, so that the program's own files get the numbers that they would get
     // alone.
     constexpr int lowest_spare = 200;
     if (usable_) spare_ = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, lowest_spare);
   }
 
+  void trust() { doubtful_ = false; }
+
   void write(std::string_view text) const {
+    if (doubtful_) return;
     for (const int descriptor : {STDERR_FILENO, spare_}) {
       if (!leads_to_file(descriptor)) continue;
       support::SignalShield().write_all(descriptor, text);
@@ -66,6 +70,7 @@ class ErrorStream {
   }
 
   bool usable_ = false;
+  bool doubtful_ = false;
   struct stat file_ {};
   int spare_ = -1;
 };
@@ -81,6 +86,8 @@ void remember_error_stream() {
   error_stream();
   pthread_atfork(nullptr, nullptr, [] { error_stream().close_spare(); });
 }
+
+void trust_error_stream() { error_stream().trust(); }
 
 void write_to_error_stream(std::string_view text) { error_stream().write(text); }
 

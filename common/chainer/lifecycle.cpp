@@ -100,6 +100,7 @@ void or_refuse(Step&& step) {
     step();
   } catch (const std::exception& error) {
     std::fflush(nullptr);
+    trust_error_stream();
     complain(error.what());
     std::_Exit(2);
   }

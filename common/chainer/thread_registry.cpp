@@ -14,13 +14,15 @@ std::atomic<std::uint32_t> thread_count{0};
 pthread_key_t key;
 std::atomic<bool> has_key{false};
 
-void release(void* state) {
+void release(void* erased) {
+  auto* state = static_cast<ThreadState*>(erased);
+  if (state->at_end != nullptr) state->at_end(*state);
   for (ThreadCacheEntry* entry : {&first_thread_entry, &thread_cache_entry(thread_identity())}) {
     if (entry->identity.load(std::memory_order_relaxed) == thread_identity()) {
       entry->identity.store(0, std::memory_order_release);
     }
   }
-  static_cast<ThreadState*>(state)->in_use.store(false, std::memory_order_release);
+  state->in_use.store(false, std::memory_order_release);
 }
 
 /// A thread whose entry is taken by another is found through its key each time, which costs a few

@@ -32,7 +32,10 @@ ProfileFile::ProfileFile(std::string_view pattern, double flush_period)
 
 bool ProfileFile::claim_flush(double now) {
   double due = next_flush_.load(std::memory_order_relaxed);
-  return now >= due && next_flush_.compare_exchange_strong(due, now + std::min(now, period_));
+  if (now < due) return false;
+  // A flush that is a little late does not move the later ones.
+  const double from = now < due + std::min(due, period_) / 2 ? due : now;
+  return next_flush_.compare_exchange_strong(due, from + std::min(from, period_));
 }
 
 bool ProfileFile::write(const profile::Header& header, const Snapshot& snapshot) {

@@ -15,8 +15,7 @@ constexpr std::uint64_t fewest_rows_allowed_for = 65536;
 
 }  // namespace
 
-void warn_of_full_table(std::uint64_t max_rows, const char* what) {
-  static Once once;
+void warn_of_full_table(Once& once, std::uint64_t max_rows, const char* what) {
   if (!once.first()) return;
   warn(std::string("the program has more ") + what + " than KOKKOS_TOOLS_SAMPLER_MAX_ROWS=" +
        std::to_string(max_rows) + " has room for. The rest is counted under " +
@@ -73,7 +72,7 @@ Catalog::Admission Catalog::admit(PathId enclosing, SpanTag tag, std::string_vie
   if (name == nullptr || sites_left_ == 0 || (row == rows_.end() && !room)) {
     constexpr std::array<const char*, span_kind_count> what{"", "region paths", "kernels", "fences",
                                                             "copies"};
-    warn_of_full_table(max_rows_, what[static_cast<std::size_t>(tag.kind())]);
+    warn_of_full_table(full_warning_, max_rows_, what[static_cast<std::size_t>(tag.kind())]);
     return {};
   }
   if (row == rows_.end()) {

@@ -27,8 +27,8 @@ struct Path {
   bool is_late = false;  ///< One of its names is.
 };
 
-/// Warns, once for the process, that a table is full.
-void warn_of_full_table(std::uint64_t max_rows, const char* what);
+/// Warns that a table is full, unless `once` says that it has.
+void warn_of_full_table(Once& once, std::uint64_t max_rows, const char* what);
 
 /// Nothing is ever removed, so what it hands out stays valid. Regions, kernels, fences and copies
 /// each have room for `max_rows` rows.
@@ -81,6 +81,7 @@ class Catalog {
   std::uint64_t sites_left_;
   std::size_t folds_counted_ = 0;  ///< The number of folds when the stale rows were last counted.
   std::array<Count, span_kind_count> counts_{};
+  Once full_warning_;
   NameTable names_;
   const Name* other_name_ = &names_.other();
   std::deque<Path> paths_{1};

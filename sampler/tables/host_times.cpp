@@ -1,6 +1,8 @@
 #include "sampler/tables/host_times.hpp"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "kokkos_overlays/experimental/locks.hpp"
 
@@ -17,14 +19,16 @@ HostTime estimate(const Site& site, bool is_open, std::optional<double> open_sec
   HostTime time{&site, site.calls, site.samples.count()};
   const Estimate ended = site.samples.estimate(time.calls - (is_open ? 1 : 0));
   const bool all_open = time.calls == 1 && open_seconds;
-  const double uncertain = site.extras ? site.extras->uncertain_seconds : 0;
+  const double below = site.extras ? site.extras->possibly_less : 0;
+  const double above = site.extras ? site.extras->possibly_more : 0;
   const double open = open_seconds.value_or(0);
   time.timed = ended.seconds || open_seconds;
   time.bounded = ended.low || all_open;
   time.partial = ended.partial;
   time.seconds = ended.seconds.value_or(0) + open;
-  time.low = std::max(0.0, ended.low.value_or(site.samples.sum()) - uncertain) + open;
-  time.high = ended.high.value_or(0) + open;
+  time.certain = std::max(0.0, site.samples.sum() - below) + open;
+  time.low = std::max(0.0, ended.low.value_or(site.samples.sum()) - below) + open;
+  time.high = ended.high.value_or(0) + above + open;
   return time;
 }
 
@@ -33,58 +37,95 @@ void add_waits_to_spans(ThreadTimes& times) {
     for (std::uint32_t index = wait.holder; index != 0; index = times.spans[index].holder) {
       HostTime& span = times.spans[index];
       span.seconds += wait.seconds;
+      span.certain += wait.seconds;
       span.low += wait.seconds;
       span.high += wait.seconds;
     }
   }
 }
 
+/// A span's time in four parts, in the order in which they get room in its holder: what is certain,
+/// the rest up to its lower bound, the rest of its estimate, and what may be counted twice.
+using Parts = std::array<double, 4>;
+
 /// The sums of what lies directly within one span.
 struct Inner {
-  double estimate = 0;
-  double low = 0;
+  Parts parts{};
   double waited = 0;
+  double overlap = 0;  ///< For an irregular span, the time of those within it that its holder has.
 };
+
+Parts parts_of(const HostTime& span, const Inner& inner) {
+  if (!span.irregular) return {span.certain, span.low - span.certain, span.seconds - span.low, 0};
+  const double overlap = std::min(span.seconds, inner.overlap);
+  return {span.seconds - overlap, 0, 0, overlap};
+}
 
 bool is_host_kernel(const Site& site) {
   return site.kind() == SpanKind::kernel && experimental::is_synchronous(site.tag().backend());
 }
 
-/// A sampled span lasted at least as long as the spans within it did.
+/// A sampled span lasted at least as long as the spans within it certainly did.
 PageVector<Inner> raise_to_inner_spans(ThreadTimes& times) {
   PageVector<Inner> inner(times.spans.size());
   for (const SiteWait& wait : times.waits) inner[wait.holder].waited += wait.seconds;
   for (std::size_t index = times.spans.size(); index-- > 1;) {
     HostTime& span = times.spans[index];
     if (!span.bounded || span.low < span.high) {
-      span.low = std::max(span.low, inner[index].low + inner[index].waited);
+      span.certain = std::max(span.certain, inner[index].parts[0] + inner[index].waited);
+      span.low = std::max(span.low, span.certain);
       span.seconds = std::max(span.seconds, span.low);
       span.high = std::max(span.high, span.seconds);
     }
-    inner[span.holder].estimate += span.seconds;
-    inner[span.holder].low += span.low;
+    const Parts parts = parts_of(span, inner[index]);
+    for (std::size_t i = 0; i < parts.size(); ++i) inner[span.holder].parts[i] += parts[i];
+    if (span.site->parent != nullptr) inner[span.site->parent->index].overlap += span.seconds;
   }
   return inner;
 }
 
+/// Gives `span` its share of the room that `all` compete for. Returns the time that it takes up.
+double fit(HostTime& span, const Parts& own, const Parts& all, double room) {
+  Parts lost{};
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (all[i] > room) lost[i] = own[i] * (1 - room / all[i]);
+    room = std::max(0.0, room - all[i]);
+  }
+  span.seconds = std::max(0.0, span.seconds - lost[0] - lost[1] - lost[2]);
+  if (lost[0] + lost[1] > 0) span.low = span.certain;
+  span.low = std::min(span.low, span.seconds);
+  // What an irregular span has to give up is the time of those within it.
+  span.nested_kernels = lost[3];
+  return std::max(0.0, span.seconds - lost[3]);
+}
+
 void fit_into_holders(ThreadTimes& times, const PageVector<Inner>& inner) {
-  for (std::size_t index = 0; index < times.spans.size(); ++index) {
+  HostTime& root = times.spans.front();
+  root.self = std::max(0.0, root.seconds - inner.front().waited);
+  for (std::size_t index = 1; index < times.spans.size(); ++index) {
     HostTime& span = times.spans[index];
-    if (index != 0) {
-      HostTime& holder = times.spans[span.holder];
-      const Inner& all = inner[span.holder];
-      const double room = std::max(0.0, holder.seconds - all.waited);
-      if (all.low > room) {
-        span.low = span.seconds = span.low * room / all.low;
-      } else if (all.estimate > room) {
-        span.seconds =
-            span.low + (span.seconds - span.low) * (room - all.low) / (all.estimate - all.low);
-      }
-      const double ceiling = holder.bounded ? holder.high : times.spans[0].seconds;
-      span.high = std::max(span.seconds, std::min(span.high, ceiling));
-      holder.self = std::max(0.0, holder.self - span.seconds);
-    }
-    span.self = std::max(0.0, span.seconds - inner[index].waited);
+    HostTime& holder = times.spans[span.holder];
+    const Inner& all = inner[span.holder];
+    const double taken = fit(span, parts_of(span, inner[index]), all.parts,
+                             std::max(0.0, holder.seconds - all.waited));
+    span.high =
+        std::max(span.seconds, std::min(span.high, holder.bounded ? holder.high : root.seconds));
+    span.self = std::max(0.0, taken - inner[index].waited);
+    holder.self = std::max(0.0, holder.self - taken);
+  }
+}
+
+/// A fence inside a copy has no row, and its time stays with the span around it.
+void absorb_fences_in_copies(ThreadTimes& times) {
+  for (std::size_t index = times.spans.size(); index-- > 1;) {
+    HostTime& span = times.spans[index];
+    if (span.site->kind() != SpanKind::fence) continue;
+    std::uint32_t outer = span.holder;
+    while (outer != 0 && times.spans[outer].site->kind() != SpanKind::copy)
+      outer = times.spans[outer].holder;
+    if (outer == 0) continue;
+    times.spans[span.holder].self += std::exchange(span.self, 0);
+    span.calls = 0;
   }
 }
 
@@ -92,7 +133,11 @@ void find_nested_kernels(ThreadTimes& times) {
   for (std::size_t index = times.spans.size(); index-- > 1;) {
     const HostTime& span = times.spans[index];
     HostTime& holder = times.spans[span.holder];
-    holder.nested_kernels += is_host_kernel(*span.site) ? span.seconds : span.nested_kernels;
+    if (is_host_kernel(*span.site)) {
+      holder.nested_kernels += span.irregular ? span.self : span.seconds;
+    } else if (!span.irregular) {
+      holder.nested_kernels += span.nested_kernels;
+    }
     holder.holds_kernels =
         holder.holds_kernels || span.holds_kernels || span.site->kind() == SpanKind::kernel;
   }
@@ -103,6 +148,7 @@ void find_nested_kernels(ThreadTimes& times) {
 void reconcile(ThreadTimes& times) {
   add_waits_to_spans(times);
   fit_into_holders(times, raise_to_inner_spans(times));
+  absorb_fences_in_copies(times);
   find_nested_kernels(times);
 }
 
@@ -145,8 +191,8 @@ ThreadTimes measure_thread(const SpanTree& tree, const OpenSpans& open, double n
     }
     HostTime& time = times.spans.emplace_back(estimate(site, is_open, open_seconds));
     time.holder = index != 0 ? holders[site.parent->index] : 0;
-    const bool holds = site.kind() == SpanKind::region || !(site.irregular || lost_end);
-    holders.push_back(holds ? site.index : time.holder);
+    time.irregular = site.kind() != SpanKind::region && (site.irregular || lost_end);
+    holders.push_back(time.irregular ? time.holder : site.index);
     if (site.extras && site.extras->waits > 0) {
       times.waits.push_back({holders.back(), site.path, site.extras->waits, site.extras->waited});
     }

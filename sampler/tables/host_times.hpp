@@ -19,8 +19,9 @@ struct HostTime {
   std::uint64_t calls = 0;
   std::uint64_t samples = 0;
   double seconds = 0;
-  double low = 0;   ///< Without `bounded`, the time that is certain.
-  double high = 0;  ///< It has a meaning only with `bounded`.
+  double certain = 0;  ///< The part of `seconds` that was measured and not estimated.
+  double low = 0;      ///< Without `bounded`, it is `certain`.
+  double high = 0;     ///< It has a meaning only with `bounded`.
   double self = 0;  ///< The part of `seconds` outside the spans and the sampler's waits within it.
   double nested_kernels = 0;  ///< The part of `seconds` in host kernels within it.
   /// The index of the span whose time contains this one's: the parent, unless that is irregular.
@@ -29,6 +30,7 @@ struct HostTime {
   bool bounded = false;
   bool partial = false;  ///< No sample stands for the untimed calls.
   bool holds_kernels = false;
+  bool irregular = false;  ///< The spans within it may or may not be part of its time.
 };
 
 struct OpenCall {

@@ -56,7 +56,7 @@ std::uint32_t MemoryTable::row_for(Space& space, const char* label) {
   const Name* name = names_.find(label != nullptr ? label : "", room, rows_.size());
   auto row = space.rows.find(name);
   if (row == space.rows.end() && (name == nullptr || !room)) {
-    warn_of_full_table(max_rows_, "labels of allocations");
+    warn_of_full_table(full_warning_, max_rows_, "labels of allocations");
     name = &names_.other();
     row = space.rows.find(name);
   }

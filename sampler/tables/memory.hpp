@@ -90,6 +90,7 @@ class MemoryTable {
   std::uint64_t max_rows_;
   std::size_t addresses_left_;
   bool has_unlisted_ = false;
+  Once full_warning_;
   NameTable names_;
   std::deque<Space> spaces_;
   std::deque<Row> rows_;

@@ -10,8 +10,7 @@ namespace kokkos_overlays::sampler {
 /// then open at that time, however long this thread is held up in between.
 void OpenSpans::poke(const Clock& clock) {
   std::int64_t expected = not_poked;
-  if (!poked_at_.compare_exchange_strong(expected, unknown_time) && expected != unknown_time)
-    return;
+  if (!poked_at_.compare_exchange_strong(expected, unknown_time)) return;
   expected = unknown_time;
   poked_at_.compare_exchange_strong(expected, static_cast<std::int64_t>(clock.now() * 1e9));
 }
@@ -61,18 +60,17 @@ void OpenSpans::add_wait(Site& site, double seconds, double now) {
   waited_ = waited_ + seconds;
 }
 
-std::optional<OpenSpans::Ended> OpenSpans::end(const Site& site, double now) {
+OpenSpans::Ended OpenSpans::end(const Site& site, double now) {
   mark(&tree_.current(), now);
   last_reading_ = now;
   const Frame& frame = frames_[site.depth];
   const double waited = waited_ - frame.waited;
-  // A poke comes half a period into a call on average, so this matches `noticed_from`.
-  if (frame.weight == 0 && now - frame.latest - waited < noticed_from - poke_period / 2) {
-    return std::nullopt;
-  }
+  const double least = std::max(0.0, now - frame.latest - waited);
+  const double gap = frame.latest - frame.earliest;
   // A thread that is launching reads the clock far more often than it is poked, so the earliest
-  // start is the likeliest.
-  return Ended{now - frame.earliest, waited, frame.weight, frame.latest - frame.earliest};
+  // start is the likeliest. A longer gap means that no pokes came, and says nothing about the
+  // start.
+  return {frame.weight, least + (gap <= 2 * poke_period ? gap : 0), least, least + gap, waited};
 }
 
 double OpenSpans::seconds_open(const Site& site, double now) const {

@@ -9,7 +9,6 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
-#include <optional>
 
 #include "sampler/tables/span_tree.hpp"
 #include "sampler/timers/clock.hpp"
@@ -28,8 +27,6 @@ class OpenSpans {
 
   /// Any thread may call it.
   void poke(const Clock& clock);
-  /// Pokes without a time, from the tree's own thread.
-  void interrupt() { poked_at_ = unknown_time; }
   bool poked() const { return poked_at_.load(std::memory_order_relaxed) != not_poked; }
   /// Answers a poke. It must come before the event changes the tree.
   void answer_poke(double now);
@@ -40,13 +37,18 @@ class OpenSpans {
   void add_wait(Site& site, double seconds, double now);
 
   struct Ended {
-    double seconds = 0;
-    double waited = 0;     ///< The part of it in the sampler's own fences.
-    double weight = 0;     ///< It is 0 for a call that was not timed, but noticed.
-    double uncertain = 0;  ///< By so much a noticed call may have been shorter.
+    double weight = 0;   ///< It is 0 for a call that was not timed.
+    double seconds = 0;  ///< The likeliest time. Like the next two, it leaves out `waited`.
+    double least = 0;
+    double most = 0;
+    double waited = 0;  ///< The time in the sampler's own fences.
+
+    /// Whether an untimed call was so long that it counts by itself. A poke comes half a period
+    /// into a call on average, so this matches `noticed_from`.
+    bool is_noticed() const { return weight == 0 && least >= noticed_from - poke_period / 2; }
   };
-  /// What is known of a call that ends at `now`: nothing, unless it was timed or long.
-  std::optional<Ended> end(const Site& site, double now);
+  /// What is known of a call that ends at `now`.
+  Ended end(const Site& site, double now);
 
   // Another thread may ask these of an open span while it holds the tree's mutex.
   /// For how long it has been open at least.

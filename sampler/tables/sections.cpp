@@ -12,7 +12,7 @@ std::uint32_t SectionTable::create(const char* text, std::uint32_t tool_id) {
   const Name* name =
       names_.find(text != nullptr ? text : "", totals_.size() < max_rows_, totals_.size());
   if (name == nullptr) {
-    warn_of_full_table(max_rows_, "sections");
+    warn_of_full_table(full_warning_, max_rows_, "sections");
     name = &names_.other();
   }
   totals_.emplace(name, Total{});

@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "kokkos_overlays/messages.hpp"
 #include "profile/profile.hpp"
 #include "sampler/tables/names.hpp"
 
@@ -46,6 +47,7 @@ class SectionTable {
 
   mutable std::mutex mutex_;
   std::uint64_t max_rows_;
+  Once full_warning_;
   NameTable names_;
   std::unordered_map<const Name*, Total> totals_;
   std::map<std::uint32_t, Section> live_;

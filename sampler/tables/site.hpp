@@ -41,8 +41,9 @@ struct SiteExtras {
   std::uint64_t waits = 0;  ///< The sampler's own fences directly within the span.
   double waited = 0;
   std::uint64_t bytes = 0;  ///< Of a copy.
-  /// By so much the long calls that the watch thread noticed may have been shorter than recorded.
-  double uncertain_seconds = 0;
+  /// By so much the long calls that were noticed may have been shorter, or longer, than recorded.
+  float possibly_less = 0;
+  float possibly_more = 0;
   std::unique_ptr<PickedKernel> picked;
 };
 
@@ -52,9 +53,8 @@ struct alignas(64) Site : experimental::Site {
   /// The end of the open call must leave the fast path, because it is timed or is not the usual
   /// one.
   bool slow_end = false;
-  bool in_copy = false;  ///< It is a copy, or lies within one.
   /// It has had a call that did not end, or that ended before a span within it. The spans within it
-  /// therefore say nothing about its time.
+  /// therefore need not be part of its time.
   experimental::Relaxed<bool> irregular;
   bool is_late = false;  ///< Its name, or that of a region around it, joined a large family.
   experimental::Relaxed<std::uint64_t> calls;

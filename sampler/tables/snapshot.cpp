@@ -81,7 +81,7 @@ void Snapshot::resolve_names(const Catalog& catalog) {
   shares_.reserve(spans);
   for (std::size_t thread = 0; thread < threads_.size(); ++thread) {
     for (const HostTime& time : threads_[thread].spans) {
-      // A site has no calls while its thread is between adding it and counting, and the root never.
+      // These are the root, fences in copies, and a site that its thread has yet to count.
       if (time.calls == 0) continue;
       shares_.push_back({&time, time.site->row_name, 0, static_cast<std::uint32_t>(thread)});
     }

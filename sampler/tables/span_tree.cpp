@@ -68,7 +68,6 @@ Site& SpanTree::add(std::uint64_t context, const Catalog::Admission& row) {
   site.index = static_cast<std::uint32_t>(sites_.size() - 1);
   site.depth = parent.depth + 1;
   site.nesting = parent.nesting + (site.kind() != SpanKind::region ? 1 : 0);
-  site.in_copy = parent.in_copy || site.kind() == SpanKind::copy;
   cache_.add(site);
   return site;
 }

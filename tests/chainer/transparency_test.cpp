@@ -91,6 +91,15 @@ TEST_CASE("nor does a file that took descriptor 2 before Kokkos started") {
   CHECK(read_file(folder / "data").empty());
 }
 
+TEST_CASE(
+    "a program that has a stream of its own on the real stderr is still told why it is refused") {
+  ChainOptions options;
+  options.before_start = [] { fdopen(STDERR_FILENO, "w"); };
+  const ChainRun run = run_chain("sampler", {{"SAMPLER_RATE", "x"}}, {}, options);
+  CHECK(run.status == 2);
+  CHECK_THAT(run.err, Has("RATE=x is not valid"));
+}
+
 TEST_CASE("nor does a file that took the number of our own copy of stderr") {
   const Scratch folder;
   const ChainRun run = run_chain("sampler", {}, [&](const FakeKokkos& kokkos) {

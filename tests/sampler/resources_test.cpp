@@ -55,7 +55,7 @@ TEST_CASE("a section that spans two regions has its calls and its time") {
       kokkos.pop();
     }
     kokkos.call("stop_profile_section", coupling);
-    kokkos.call("destroy_profile_section", unused);
+    for (int i = 0; i < 2; ++i) kokkos.call("destroy_profile_section", unused);
   });
   REQUIRE(run.all.sections.size() == 1);
   CHECK((run.all.sections[0].name == "coupling" && run.all.sections[0].calls == 20));
@@ -102,7 +102,7 @@ TEST_CASE("past MAX_ROWS each table counts the rest under other, and the totals 
         LabelList{{"a", 100}, {"b", 100}, {"c", 100}, {"(other)", 700}});
   CHECK(run.all.fences.size() == 5);
   CHECK(run.all.sections.size() == 4);
-  CHECK(occurrences(run.err, "KOKKOS_TOOLS_SAMPLER_MAX_ROWS=3") == 1);
+  CHECK(occurrences(run.err, "KOKKOS_TOOLS_SAMPLER_MAX_ROWS=3") == 3);
 }
 
 TEST_CASE("a million region names, labels, sections or live allocations take under 100 MB") {

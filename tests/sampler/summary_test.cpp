@@ -47,10 +47,10 @@ TEST_CASE(
 }
 
 TEST_CASE("losing the core while the cost of regions is measured does not hide that cost") {
-  const auto reading = GENERATE(range(0, 3));
+  const auto reading = GENERATE(range(0, 2));
   const auto program = [&](const FakeKokkos& kokkos) {
     for (int i = 1; i <= 100'000; ++i) {
-      // The 251st event of a thread is timed, with two readings before it and one after.
+      // The 251st event of a thread is timed, between two readings.
       if (i == 377) stall_after_readings(reading + 1, 0.01);
       region_for(kokkos, 0.2 * us, "r");
     }

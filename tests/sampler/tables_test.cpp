@@ -60,7 +60,7 @@ TEST_CASE("an untimed call that was poked has a time between the poke and the re
   const Clock clock([] { return nanoseconds; });
   Catalog catalog(100);
   ThreadTables thread;
-  thread.open.interrupt();
+  thread.open.poke(clock);
   thread.open.answer_poke(1.000);
   const Site& site = thread.tree.enter(host_kernel, "k", catalog);
   for (const std::int64_t milliseconds : {1015, 1035}) {
@@ -70,18 +70,17 @@ TEST_CASE("an untimed call that was poked has a time between the poke and the re
   CHECK(thread.open.seconds_open(site, 1.040) == Approx(0.025));
   const double end = GENERATE(1.040, 1.200);
   thread.open.answer_poke(end);
-  const std::optional<OpenSpans::Ended> call = thread.open.end(site, end);
-  REQUIRE(call.has_value() == (end > 1.1));
-  if (!call) return;
-  CHECK(call->seconds == Approx(0.200));
-  CHECK(call->uncertain == Approx(0.015));
+  const OpenSpans::Ended call = thread.open.end(site, end);
+  CHECK(call.is_noticed() == (end > 1.1));
+  CHECK(call.seconds == Approx(end - 1.000));
+  CHECK(call.least == Approx(end - 1.015));
 }
 
 TEST_CASE(
     "estimates that exceed their region are cut, the uncertain ones first and exact ones never") {
   Site site;
   const auto span = [&](std::uint32_t holder, double low, double seconds, double high) {
-    HostTime time{&site, 1, 1, seconds, low, high};
+    HostTime time{&site, 1, 1, seconds, low == high ? low : 0, low, high};
     time.holder = holder;
     time.timed = time.bounded = true;
     return time;
@@ -97,6 +96,19 @@ TEST_CASE(
   CHECK(times.spans[4].seconds == Approx(3.09));
   CHECK(times.spans[4].high == 10);
   CHECK(times.spans[0].self == 10);
+}
+
+TEST_CASE("an exact time stays even when the lower bounds of its siblings leave it no room") {
+  Site site;
+  ThreadTimes times;
+  times.spans = {{&site, 1, 1, 1.0, 1.0, 1.0, 1.0},
+                 {&site, 1, 1, 0.5, 0.5, 0.5, 0.5},
+                 {&site, 9, 1, 1.5, 0.1, 1.4, 1.6}};
+  for (HostTime& span : times.spans) span.timed = span.bounded = true;
+  reconcile(times);
+  CHECK(times.spans[1].seconds == 0.5);
+  CHECK(times.spans[2].seconds == Approx(0.5));
+  CHECK(times.spans[2].low == 0.1);
 }
 
 TEST_CASE("a measurement may reach its row later, and from another thread") {

@@ -1,4 +1,5 @@
 // The watch thread: what it notices, and that the program never notices it.
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -52,6 +53,64 @@ TEST_CASE("no long call of a span is missed, however short its other calls are")
   CHECK(row.seconds.value() >= 1);
   CHECK(row.seconds.value() < 1.1);
   CHECK(row.seconds_low.value() > 0.85);
+}
+
+TEST_CASE("a span that becomes slow is timed from the first look that finds it so") {
+  const WholeRun run = run_whole("sampler", watched, [](const FakeKokkos& kokkos) {
+    for (int i = 0; i < 300'000; ++i) kokkos.launch("k", serial);
+    const std::uint64_t id = kokkos.begin("k", serial);
+    pass_watched_time(20 * ms);
+    kokkos.end(id);
+    for (int i = 0; i < 50; ++i) launch_for(kokkos, 20 * ms);
+  });
+  CHECK(run.kernel("k").seconds.value() == Approx(1.01).margin(0.015));
+}
+
+TEST_CASE("without looks, host code before a long call of a short region is not charged to it") {
+  const WholeRun run =
+      run_whole("sampler;empty", {{"SAMPLER_REGIONS", "long"}}, [](const FakeKokkos& kokkos) {
+        for (int i = 0; i < 100'000; ++i) region_for(kokkos, 0, "r");
+        work(1);
+        kokkos.push("r");
+        region_for(kokkos, 100 * ms, "child");
+        kokkos.pop();
+      });
+  CHECK(run.region({"r"}).seconds.value() == Approx(0.1).margin(0.005));
+}
+
+TEST_CASE("without the watch thread a program of only copies or fences is flushed too") {
+  const bool copies = GENERATE(true, false);
+  ChainOptions options = in_virtual_time();
+  options.kokkos.fence = [](std::uint32_t) { work(0.1); };
+  const WholeRun run = run_whole(
+      "sampler", {},
+      [&](const FakeKokkos& kokkos) {
+        for (int i = 0; i < 15; ++i) {
+          if (!copies) {
+            kokkos.fence();
+            continue;
+          }
+          kokkos.begin_copy();
+          work(0.1);
+          kokkos.end_copy();
+        }
+        raise(SIGKILL);
+      },
+      options);
+  CHECK(run.status == 128 + SIGKILL);
+  CHECK(run.all.wall_seconds == Approx(1).margin(0.11));
+}
+
+TEST_CASE("a thread's first span does not wait for a library that is being loaded") {
+  const WholeRun run = run_whole(
+      "sampler", watched,
+      [](const FakeKokkos& kokkos) {
+        region_for(kokkos, 0, "first");  // The first lock of this test program calls dlsym.
+        if (dlopen(library_list("thread_in_constructor").c_str(), RTLD_NOW) == nullptr)
+          std::abort();
+      },
+      {});
+  CHECK(run.region({"loading"}).calls == 1);
 }
 
 TEST_CASE("without the watch thread such calls are missed, and the profile says that it had none") {

@@ -119,8 +119,7 @@ TEST_CASE("shorter spans are sampled, counted exactly and estimated within their
       work(1 * us);
     }
   };
-  // A timed call also holds one reading of the fake clock.
-  constexpr double region_seconds = 0.5025;
+  constexpr double region_seconds = 0.5;
   constexpr int seeds = 20;
   int covered = 0;
   double kernel_seconds = 0;
@@ -136,7 +135,7 @@ TEST_CASE("shorter spans are sampled, counted exactly and estimated within their
     kernel_seconds += run.kernel("k").seconds.value() / seeds;
   }
   CHECK(covered >= 16);
-  CHECK(kernel_seconds == Approx(0.3025).epsilon(0.007));
+  CHECK(kernel_seconds == Approx(0.3).epsilon(0.007));
 }
 
 TEST_CASE("a span that becomes long is timed on every call from then on") {
@@ -283,6 +282,35 @@ TEST_CASE(
   CHECK(run.kernel("k").seconds.value() == near(10 * ms));
   CHECK(run.region({"r"}).seconds.value() == near(50 * ms));
   CHECK(run.breakdown().kernels == near(30 * ms));
+}
+
+TEST_CASE("one lost end of a kernel that holds others changes none of the times around it") {
+  const WholeRun run = run_whole("sampler", {}, [](const FakeKokkos& kokkos) {
+    for (int i = 0; i < 10; ++i) {
+      kokkos.push("step");
+      const std::uint64_t outer = kokkos.begin("outer", openmp);
+      launch_for(kokkos, 50 * ms, "inner");
+      if (i != 4) kokkos.end(outer);
+      launch_for(kokkos, 20 * ms, "other");
+      kokkos.pop();
+    }
+  });
+  check_sums(run.all);
+  CHECK(run.kernel("inner").seconds.value() == near(500 * ms));
+  CHECK(run.kernel("other").seconds.value() == near(200 * ms));
+  CHECK(run.kernel("outer").seconds.value() == near(450 * ms));
+  CHECK(run.kernel("outer").nested_seconds == near(450 * ms));
+  CHECK(run.breakdown().kernels == near(700 * ms));
+}
+
+TEST_CASE("a copy whose end an exception skipped hides no later fence") {
+  const WholeRun run = run_whole("sampler", {}, [](const FakeKokkos& kokkos) {
+    kokkos.begin_copy();
+    for (int i = 0; i < 20; ++i) fence_for(kokkos, 20 * ms);
+  });
+  check_sums(run.all);
+  CHECK(run.all.fences.at(0).calls == 20);
+  CHECK(run.breakdown().fences == near(400 * ms));
 }
 
 TEST_CASE("the breakdown is the first thread's, and another's regions end with that thread") {

@@ -22,6 +22,7 @@ ko_add_test_tool(no_tool broken.cpp)
 ko_add_test_tool(answering_overlay answering_overlay.cpp)
 target_link_libraries(answering_overlay PRIVATE KokkosOverlays::sdk)
 ko_add_test_tool(empty empty.cpp)
+ko_add_test_tool(thread_in_constructor thread_in_constructor.cpp)
 ko_add_test_tool(timing empty.cpp TIMING)
 ko_add_test_tool(empty_fenced empty.cpp FENCED)
 # Without these Clang would bind a tool's calls of its own exports, which GCC leaves to the loader.

@@ -48,6 +48,13 @@ inline constexpr bool
                          {std::declval<const RequestValues&>()}, std::declval<Rest>()...))>,
                      Overlay, Rest...> = true;
 
+template <class Void, class Overlay, class PerThread>
+inline constexpr bool minds_thread_end = false;
+template <class Overlay, class PerThread>
+inline constexpr bool minds_thread_end<
+    std::void_t<decltype(std::declval<Overlay&>().on_thread_end(std::declval<PerThread&>()))>,
+    Overlay, PerThread> = true;
+
 /// Whether the overlay has a `skip` for an event; docs/writing-an-overlay.md has its contract.
 template <class Void, class Overlay, class... Arguments>
 inline constexpr bool skips = false;
@@ -73,7 +80,7 @@ class Runtime {
             [](ThreadState& thread) { handle(thread, Setup{}); },
             [](ThreadState& thread, int status) { handle(thread, Exit{status}); },
             []() -> ThreadState* { return new Thread; },
-            [](ThreadState& thread) { local(thread).adopt(); }};
+            adopt};
   }
 
   /// Takes the event's fields one by one, so that they stay in registers for the general way.
@@ -92,6 +99,19 @@ class Runtime {
 
   static PerThread& local(ThreadState& thread) { return static_cast<Thread&>(thread).local; }
   static Overlay& overlay() { return *std::launder(reinterpret_cast<Overlay*>(storage_)); }
+
+  static void adopt(ThreadState& thread) {
+    local(thread).adopt();
+    if constexpr (minds_thread_end<void, Overlay, PerThread>) {
+      thread.at_end = [](ThreadState& ending) {
+        try {
+          if (phase.load() == Phase::running) overlay().on_thread_end(local(ending));
+        } catch (...) {
+          absorb_exception("the overlay");
+        }
+      };
+    }
+  }
 
   template <class Event>
   [[gnu::always_inline]] static bool try_shortcut(const Event& event) {

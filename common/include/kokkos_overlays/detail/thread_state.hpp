@@ -35,6 +35,7 @@ struct alignas(64) ThreadState : callback_chainer {
   alignas(64) Relaxed<bool> uses_host;  ///< Whether it has ever launched a host kernel.
   std::atomic<bool> in_use{true};
   ThreadState* next = nullptr;
+  void (*at_end)(ThreadState&) = nullptr;  ///< Called by the thread when it ends.
 
   std::uint64_t next_kernel_id(std::uint32_t device) const {
     return (last_kernel_id + id_step) | (runs_on_host(backend_of(device)) ? id_on_host : 0);

@@ -49,10 +49,4 @@ inline bool is_interrupted(callback_chainer& next) {
   return detail::state_of(next).critical_sections != 0;
 }
 
-/// The same outside an event.
-inline bool is_interrupted() {
-  detail::ThreadState* thread = detail::existing_thread();
-  return thread != nullptr && is_interrupted(*thread);
-}
-
 }  // namespace kokkos_overlays::experimental

@@ -19,6 +19,7 @@ void for_each_thread(Visit&& visit) {
 
 /// Runs `work` when the calling thread ends or calls exit, before the destructors of the
 /// thread-local objects that exist by now. It does not run after Finalize or in a forked child.
+/// The call takes the dynamic loader's lock.
 void at_thread_end(std::function<void()> work);
 
 /// An id that the SDK never gives to a kernel or a fence.
