@@ -5,6 +5,7 @@
 int main() {  // NOLINT(bugprone-exception-escape)
   using namespace ko_bench;
   const std::vector<Rival> rivals{{"no tool", ""},
+                                  {"empty tool", "empty"},
                                   {"fully fenced", "empty_fenced"},
                                   {"rate 101", "sampler;empty_fenced"},
                                   {"budget 1%", "sampler"}};
@@ -15,7 +16,7 @@ int main() {  // NOLINT(bugprone-exception-escape)
   print_row("", labels);
 
   for (const ko_test::Workload& workload : ko_test::budget_workloads()) {
-    const auto times = least_of_rounds(rivals.size(), 3, [&](std::size_t i) {
+    const auto times = least_of_rounds(rivals.size(), 5, [&](std::size_t i) {
       return ko_test::simulate(workload, 1, rivals[i].list, {}).run_seconds;
     });
     std::vector<std::string> cells{format_fixed(times[0], 2) + " s"};

@@ -32,6 +32,11 @@ class ChainDevice final : public Device {
   callback_chainer& next_;
 };
 
+void drop(const BeginKernel& event, callback_chainer& next, Site& site) {
+  experimental::assign_id(next, event);
+  site.open_id = SpanTree::digest(*event.id);
+}
+
 std::optional<OpenPick> take_pick(Thread& thread, std::uint64_t id) {
   const experimental::Lock lock(thread.tables.tree.mutex());
   std::vector<OpenPick>& open = thread.open_picks;
@@ -84,7 +89,10 @@ void Launches::begin(const BeginKernel& event, callback_chainer& next, Thread& t
   SpanTree& tree = thread.tables.tree;
   Site& site = tree.current();
   experimental::name_kernel(next, site.name);
-  ++thread.picks.launches;
+  // Most launches of a folded name, or after a wrong guess, need no more than their count.
+  if (++thread.picks.launches < thread.picks.due && site.calls < site.next_stop) {
+    return drop(event, next, site);
+  }
   const bool may_pick = picks_host_kernels_ || !is_synchronous(event.device);
   Launch launch{thread.picks,
                 may_pick ? tree.picks_of(site).picks : thread.never_picked,
@@ -94,8 +102,7 @@ void Launches::begin(const BeginKernel& event, callback_chainer& next, Thread& t
   const bool due = policy_->is_due(launch);
   if (thread.picks.wait.active()) policy_->note_launch(launch, clock_.now());
   if (due && try_pick(event, next, thread, launch)) return;
-  experimental::assign_id(next, event);
-  site.open_id = SpanTree::digest(*event.id);
+  drop(event, next, site);
   timeline_.begin(thread);
 }
 

@@ -147,21 +147,15 @@ TEST_CASE("flushes go on through a hang, and name the open regions and kernel wi
 }
 
 TEST_CASE("there is one thread, only while a profile is being written and WATCH is on") {
+  SKIP_UNLESS(!sanitized, "the sanitizers have threads of their own");
   const auto extra_threads = [](const Environment& environment) {
-    static std::ptrdiff_t before = 0;
-    ChainOptions options;
-    options.before_start = [] {
-      std::thread([] {}).join();  // ThreadSanitizer starts a thread of its own with the first one.
-      while (thread_count() > (sanitized ? 2 : 1)) usleep(1000);
-      usleep(sanitized ? 100'000 : 0);
-      before = thread_count();
-    };
     const auto program = [](const FakeKokkos& kokkos) {
-      std::printf("%td", thread_count() - before);
+      std::printf("%td", thread_count() - 1);
       kokkos.finalize();
-      while (thread_count() > before) usleep(1000);
+      // A thread stays listed for a moment after it has been joined.
+      while (thread_count() > 1) usleep(1000);
     };
-    return run_chain("sampler", environment, program, options).out;
+    return run_chain("sampler", environment, program).out;
   };
   CHECK(extra_threads({{"SAMPLER_OUTPUT", "p.json"}}) == "1");
   CHECK(extra_threads({{"SAMPLER_OUTPUT", "p.json"}, {"SAMPLER_WATCH", "off"}}) == "0");
