@@ -7,6 +7,20 @@
 
 namespace kokkos_overlays::sampler {
 
+namespace {
+
+/// The seed follows from the kernel's row. Its exact value is kept from release to release, so that
+/// a given SEED goes on picking the same launches.
+std::uint32_t pick_seed(const Site& kernel) {
+  const std::uint64_t path = kernel.path == root_path ? 0 : kernel.path + 1;
+  const std::uint64_t kind = static_cast<std::uint64_t>(kernel.tag().kernel_kind()) + 1;
+  const std::uint64_t row =
+      path << 32U | (kernel.exact ? 0 : 1U << 16U) | kind << 8U | kernel.tag().backend();
+  return experimental::SiteCache::hash_of(row, kernel.name);
+}
+
+}  // namespace
+
 SpanTree::SpanTree() {
   Site& root = sites_.emplace_back();
   root.context = 0;
@@ -37,7 +51,7 @@ PickedKernel& SpanTree::picks_of(Site& kernel) {
   if (!extras.picked) {
     const experimental::Lock lock(mutex_);
     extras.picked = std::make_unique<PickedKernel>(mutex_);
-    extras.picked->picks.seed = kernel.hash;
+    extras.picked->picks.seed = pick_seed(kernel);
     extras.picked->picks.may_be_one_off = kernel.is_late;
   }
   return *extras.picked;

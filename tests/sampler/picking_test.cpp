@@ -76,6 +76,22 @@ TEST_CASE("mode per-kernel times each kernel's first launches, and thins out to 
   CHECK(run.row("rare").low == run.row("rare").high);
 }
 
+TEST_CASE("mode per-kernel picks the very launches that release 0.1 picked") {
+  const ChainRun run =
+      run_chain("sampler", {{"SAMPLER_MODE", "per-kernel"}}, [](const FakeKokkos& kokkos) {
+        for (int launch = 1; launch <= 3000; ++launch) {
+          if (launch % 2 == 0) kokkos.push("solve");
+          const std::size_t logged =
+              launch > 2900 ? read_file(std::getenv("RECORDER_LOG")).size() : 0;
+          kokkos.launch("k");
+          if (launch > 2900 && read_file(std::getenv("RECORDER_LOG")).size() > logged)
+            std::printf("%d ", launch);
+          if (launch % 2 == 0) kokkos.pop();
+        }
+      });
+  CHECK(run.out == "2917 2918 2961 2992 ");
+}
+
 TEST_CASE("with FENCE off nothing is fenced, not even by a later overlay") {
   const char* list = GENERATE("sampler;a", "sampler;passthrough;a");
   const ChainRun run =

@@ -82,13 +82,13 @@ class SiteCache {
     guesses_.fill(&nowhere_);
   }
 
- private:
   static std::uint32_t hash_of(std::uint64_t context, std::string_view name) {
     const std::uint64_t mixed =
         (std::hash<std::string_view>()(name) + context) * 0x9e3779b97f4a7c15U;
     return static_cast<std::uint32_t>(mixed >> 32U);
   }
 
+ private:
   void place(Site& site) {
     std::size_t i = site.hash;
     while (table_[i & (table_.size() - 1)] != nullptr) ++i;
