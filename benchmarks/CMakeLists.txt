@@ -3,6 +3,16 @@ if(NOT TARGET ko_workloads)
   return()
 endif()
 
+if(TARGET ko_gpu_platform)
+  add_executable(bench_gpu gpu.cpp)
+  target_link_libraries(bench_gpu PRIVATE ko_gpu_platform)
+endif()
+
+# Times under a sanitizer mean nothing. Only the benchmark above has tests of its own.
+if(KOKKOS_OVERLAYS_SANITIZE)
+  return()
+endif()
+
 function(ko_add_benchmark name source)
   add_executable(bench_${name} ${source})
   target_link_libraries(bench_${name} PRIVATE ko_workloads ${ARGN})
@@ -24,9 +34,4 @@ if(TARGET kokkos-overlay)
   add_executable(bench_merge merge_scale.cpp)
   target_link_libraries(bench_merge PRIVATE ko_test_process ko_profile_reader)
   add_dependencies(bench_merge kokkos-overlay)
-endif()
-
-if(TARGET ko_gpu_platform)
-  add_executable(bench_gpu gpu.cpp)
-  target_link_libraries(bench_gpu PRIVATE ko_gpu_platform)
 endif()

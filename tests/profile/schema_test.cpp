@@ -56,9 +56,11 @@ TEST_CASE("every column of every table is read, and written back as it was") {
       {"open", R"("thread": 1, "kind": "kernel", "name": "k", "backend": "Cuda", )"
                R"("regions": ["a"], "seconds": null)"}};
   std::string members = R"("later": 0)";
-  for (const auto& [key, row] : tables) members += ", \"" + key + "\": [{" + row + "}]";
+  for (const auto& [key, row] : tables)
+    members.append(", \"").append(key).append("\": [{").append(row).append("}]");
   const std::string json = json_of(parse(profile_with(members)));
-  for (const auto& [key, row] : tables) CHECK_THAT(json, Has(key + "\": [\n  {" + row + "}\n ]"));
+  for (const auto& [key, row] : tables)
+    CHECK_THAT(json, Has((key + "\": [\n  {").append(row).append("}\n ]")));
 }
 
 TEST_CASE("a row needs only its required keys, and unknown ones are skipped at any depth") {

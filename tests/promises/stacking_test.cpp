@@ -27,8 +27,8 @@ Environment forwarding_all(Environment added = {}) {
 Lines lists_with(const std::string& outside) {
   Lines lists{"passthrough;" + outside + ";guard;a"};
   for (const std::string& ours : our_overlays()) {
-    lists.push_back(outside + ";" + ours + ";a");
-    lists.push_back(ours + ";" + outside + ";a");
+    lists.push_back((outside + ";").append(ours).append(";a"));
+    lists.push_back((ours + ";").append(outside).append(";a"));
   }
   return lists;
 }

@@ -33,7 +33,7 @@ TEST_CASE("a real program's regions, copies, fences and sections are complete, a
     CHECK(run.region({"assemble"}).host_seconds.value() >= 0.05);
     CHECK(run.region({"step"}).calls == 200);
     const auto& copy = only(run.all.copies, [](const auto& row) { return row.label == "saved"; });
-    CHECK((copy.calls == 200 && copy.bytes == 200 * 80'000 && copy.regions == Lines{"step"}));
+    CHECK((copy.calls == 200 && copy.bytes == 16'000'000 && copy.regions == Lines{"step"}));
     CHECK(run.all.sections.at(0).calls == 200);
     CHECK(run.all.metadata.count("Kokkos Version") == 1);
     CHECK(run.all.memory.at(0).at_peak.at(0).label == "scratch");

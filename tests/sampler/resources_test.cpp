@@ -96,7 +96,7 @@ TEST_CASE("past MAX_ROWS each table counts the rest under other, and the totals 
   CHECK(run.all.regions.size() == 4);
   CHECK(run.region({"main", "(other)"}).calls == 8);
   CHECK(run.region({"main", "(other)"}).seconds.value() == Approx(8 * ms).epsilon(0.01));
-  CHECK(only(run.all.copies, is_other).bytes == 7 * 64);
+  CHECK(only(run.all.copies, is_other).bytes == 448);
   CHECK(only(run.all.allocations, is_other).allocations == 7);
   CHECK(at_peak(run.all.memory.at(0)) ==
         LabelList{{"a", 100}, {"b", 100}, {"c", 100}, {"(other)", 700}});
@@ -114,7 +114,7 @@ TEST_CASE("a million region names, labels, sections or live allocations take und
                 [&](const FakeKokkos& kokkos) {
                   for (int i = 0; i < 1'000'000; ++i) {
                     const std::string name = what == "live" ? "x" : lettered(i);
-                    const auto address = static_cast<std::uintptr_t>(i + 1) * 64;
+                    const auto address = (static_cast<std::uintptr_t>(i) + 1) * 64;
                     if (what == "regions") {
                       region_for(kokkos, 0, name);
                     } else if (what == "sections") {

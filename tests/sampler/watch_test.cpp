@@ -234,7 +234,7 @@ TEST_CASE("flushes are safe while threads use every table") {
     on_threads(3, [&](int thread) {
       for (int i = 0; i < 4000; ++i) {
         const std::string name = "step " + std::to_string(i % 2000);
-        const auto address = static_cast<std::uintptr_t>(thread + 1);
+        const auto address = static_cast<std::uintptr_t>(thread) + 1;
         kokkos.push(name);
         kokkos.allocate(name.c_str(), address);
         kokkos.launch("k", i % 3 == 0 ? cuda : serial);
@@ -252,7 +252,7 @@ TEST_CASE("flushes are safe while threads use every table") {
   const WholeRun run = run_whole("sampler", often, program, {});
   CHECK(run.all.launches == 12'000);
   CHECK(run.region({"step #"}).calls == 12'000);
-  CHECK(run.all.copies.at(0).bytes == 12'000 * 64);
+  CHECK(run.all.copies.at(0).bytes == 768'000);
   CHECK(run.all.allocations.at(0).allocations == 12'000);
 }
 

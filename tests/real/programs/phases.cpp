@@ -17,7 +17,7 @@ void assemble() {
   Kokkos::Profiling::pushRegion("assemble");
   const Kokkos::Timer inside;
   {
-    const Vector scratch("scratch", 5 * size);
+    const Vector scratch("scratch", 50'000);
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
   const double least = inside.seconds();
