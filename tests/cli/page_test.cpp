@@ -109,14 +109,14 @@ TEST_CASE("the page draws the host's and the device's timelines apart, and lists
       see(texts(".listing tbody tr:first-child td.name")); see(texts("#metadata *"));
       search("coup"); see(all(".listing:not([hidden])").map((found) => found.id));)js") ==
         Words{"[true,true,false,false,true]",
-              R"(["fences 4.25 s, 42.5%","host code 4.00 s, 40.0%","copies 1.00 s, 10.0%",)"
-              R"("kernel launches 750 ms, 7.5%","kernels 6.00 s, 60.0%"])",
+              (R"(["fences 4.25 s, 42.5%","host code 4.00 s, 40.0%","copies 1.00 s, 10.0%",)"
+               R"("kernel launches 750 ms, 7.5%","kernels 6.00 s, 60.0%"])"),
               "[false,true]", "[40,45]", R"("Host: 500 ms, 5.0% of wall time")",
               R"("Device: 6.00 s, 60.0% of wall time")",
               R"([["Whole run","solve","cg","spmv"],[0,100]])",
               R"(["Total on the device","Total on the host"])",
-              R"(["solve","end of step in solve","x (Host to Cuda) in setup","coupling",)"
-              R"("Cuda in setup"])",
+              (R"(["solve","end of step in solve","x (Host to Cuda) in setup","coupling",)"
+               R"("Cuda in setup"])"),
               R"(["Kokkos Version","4.7.1"])", R"(["sections"])"});
 }
 
