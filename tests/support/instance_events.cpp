@@ -9,15 +9,26 @@ namespace {
 
 namespace text = kokkos_overlays::support;
 
+/// Up to release 4.7.01, the host's `ZeroMemset` fences within the kernel that initializes a View.
+/// Later versions do not, and neither does the fake Kokkos.
+bool is_memset_fence(const std::string& line, const std::string& previous) {
+  return text::starts_with(line, "a begin_fence HostSpace fence ") &&
+         text::starts_with(previous, "a begin_parallel_for ") &&
+         text::contains(previous, "] via memset ");
+}
+
 Lines events_in_region(const Lines& log) {
   Lines events;
   bool inside = false;
-  for (const std::string& line : log) {
+  for (std::size_t i = 0; i < log.size(); ++i) {
+    const std::string& line = log[i];
     const std::vector<std::string_view> words = text::split(line, ' ');
     if (words[0] != "a") continue;
     const std::string callback(words.at(1));
     if (callback == "push_profile_region" || callback == "pop_profile_region") {
       inside = !inside;
+    } else if (inside && is_memset_fence(line, log[i - 1])) {
+      ++i;  // Its end is left out too.
     } else if (inside && callback != "allocate_data") {
       const bool has_id = text::starts_with(callback, "begin_") && callback != "begin_deep_copy";
       events.push_back(has_id ? callback + " " + std::string(words[words.size() - 2]) : callback);
