@@ -2,7 +2,7 @@
 #include <sstream>
 
 #include "support/text.hpp"
-#include "tests/sampler/whole_run.hpp"
+#include "tests/real/exact_counts.hpp"
 #include "tests/support/real_kokkos.hpp"
 
 namespace ko_test {
@@ -20,7 +20,7 @@ WholeRun run_phases(const RealKokkos& kokkos, const std::string& list) {
   return run;
 }
 
-TEST_CASE("a real program's regions, copies, fences and sections are complete, and add up") {
+TEST_CASE("a real program's regions, kernels, copies and sections are complete, and add up") {
   for (const RealKokkos& kokkos : all_kokkoses()) {
     INFO(kokkos.name);
     const WholeRun run = run_phases(kokkos, "sampler");
@@ -38,16 +38,10 @@ TEST_CASE("a real program's regions, copies, fences and sections are complete, a
     CHECK(run.all.metadata.count("Kokkos Version") == 1);
     CHECK(run.all.memory.at(0).at_peak.at(0).label == "scratch");
     CHECK(run.all.open.empty());
-
-    std::uint64_t fences = 0;
-    int open_copies = 0;
-    for (const std::string& event : run_phases(kokkos, "a").story()) {
-      open_copies += (event == "a:begin_deep_copy" ? 1 : 0) - (event == "a:end_deep_copy" ? 1 : 0);
-      if (event == "a:begin_fence" && open_copies == 0) ++fences;
-    }
-    for (const profile::Fence& row : run.all.fences) fences -= row.calls;
-    CHECK(fences == 0);
-    if (kokkos.is_peer) CHECK_FALSE(run.all.fences.empty());
+    CHECK(counts_in(run.all) == counts_in(run_phases(kokkos, "a").log));
+    // Kokkos 3.4 sends no fence events, so under it the line above says nothing about fences.
+    // lightning_test.cpp counts them without a peer.
+    CHECK(run.all.fences.empty() == (run.all.metadata.at("Kokkos Version") == "3.4.1"));
   }
 }
 
