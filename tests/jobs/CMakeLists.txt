@@ -12,7 +12,7 @@ ko_add_test(jobs
   SOURCES on_error_test.cpp process_test.cpp runs_test.cpp
   LIBRARIES ko_workloads ko_profile_reader ko_virtual_time
   NEEDS job kokkos-overlay current_probe)
-foreach(target released_probe static_host)
+foreach(target sdk_0_1_probe static_host)
   if(TARGET ${target})
     add_dependencies(test_jobs ${target})
   endif()

@@ -94,15 +94,15 @@ TEST_CASE("an entry that cannot be used is left out, and the list goes on behind
 }
 
 TEST_CASE("an overlay of the released SDK, which knows no ON_ERROR, does not stop the program") {
-  SKIP_UNLESS(fs::exists(library_list("released_probe")), "this build has no released SDK");
-  const ChainRun left_out = survive("passthrough;released_probe;a",
+  SKIP_UNLESS(fs::exists(library_list("sdk_0_1_probe")), "this build has no released SDK");
+  const ChainRun left_out = survive("passthrough;sdk_0_1_probe;a",
                                     {{"KOKKOS_TOOLS_PROBE_SCALE", "-1"}}, "it is negative");
   CHECK(left_out.kernels() == all_four);
   CHECK(left_out.out.empty());
 
   for (const ChainRun& kept :
-       {survive("passthrough;released_probe;/no/such.so;a", {}, "cannot load entry 3"),
-        survive("passthrough;released_probe;sampler;a",
+       {survive("passthrough;sdk_0_1_probe;/no/such.so;a", {}, "cannot load entry 3"),
+        survive("passthrough;sdk_0_1_probe;sampler;a",
                 {{"SAMPLER_RATE", "1"}, {"SAMPLER_SEED", "x"}}, "SEED=x")}) {
     CHECK(kept.kernels() == all_four);
     CHECK(occurrences(kept.out, "probe Setup") == 1);

@@ -1,4 +1,4 @@
-// The released overlay sources, each built with the released SDK and with the current one.
+// The released overlay sources, each built with the released SDKs and with the current one.
 #pragma once
 
 #include <cstdint>
@@ -10,19 +10,22 @@
 
 namespace ko_test {
 
-/// Why the overlay `<sdk>_probe` or `<sdk>_warm_up` is not in this build; empty if it is.
+/// Why the overlay `<sdk>_<source>` is not in this build; empty if it is.
 inline std::string why_missing(const std::string& overlay) {
-  if (overlay == "current_probe") return {};
-  if (!KO_HAS_HISTORY) return "this source has no git history with the released SDK";
-  if (KO_HAS_RELEASED_SDK || overlay == "current_warm_up") return {};
-  return "the released SDK is left out of sanitized builds";
+  const bool is_current = overlay.rfind("current_", 0) == 0;
+  if (is_current && overlay != "current_warm_up") return {};
+  if (!KO_HAS_HISTORY) return "this source has no git history with the released SDKs";
+  if (KO_HAS_RELEASED_SDK || is_current) return {};
+  return "the released SDKs are left out of sanitized builds";
 }
 
-/// Runs the test case once for each SDK, with the overlay's short name in `source`.
-#define FOR_EACH_SDK(source)                                                    \
-  const std::string source = GENERATE("current_" #source, "released_" #source); \
-  SKIP_UNLESS(why_missing(source).empty(), why_missing(source));                \
+/// Runs the test case once for each of those SDKs, with the overlay's short name in `source`.
+#define FOR_SDKS(source, ...)                                                  \
+  const std::string source = std::string(GENERATE(__VA_ARGS__)) + "_" #source; \
+  SKIP_UNLESS(why_missing(source).empty(), why_missing(source));               \
   CAPTURE(source)
+#define FOR_EACH_SDK(source) FOR_SDKS(source, "current", "sdk_0_1", "sdk_0_2")
+#define FOR_EACH_SDK_FROM_0_2(source) FOR_SDKS(source, "current", "sdk_0_2")
 
 /// What the probes printed that starts with `start`.
 inline Lines probed(const ChainRun& run, const std::string& start = "") {

@@ -1,4 +1,4 @@
-// What the released docs/writing-an-overlay.md says holds with the released SDK and the current
+// What docs/writing-an-overlay.md of release 0.1 says holds with each released SDK and the current
 // one.
 #include "tests/promises/outside_overlays.hpp"
 

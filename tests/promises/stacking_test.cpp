@@ -122,6 +122,19 @@ TEST_CASE("in a branch of a tee, warm_up hides launches from its own tool only")
   CHECK(front.fences() == 2);
 }
 
+TEST_CASE("the tee of release 0.2, built on the experimental SDK, stacks with each of ours") {
+  FOR_SDKS(tee, "sdk_0_2");
+  const std::string ours = GENERATE(from_range(our_overlays()));
+  const Lines lists{ours + ";" + tee + ";a;b", tee + ";b;" + ours + ";a"};
+  for (const std::string& list : lists) {
+    CAPTURE(list);
+    const ChainRun run = run_chain(list, forwarding_all(), numbered_launches(2));
+    CHECK(run.kernels("a") == Lines{"k1", "k2"});
+    CHECK(run.kernels("b") == Lines{"k1", "k2"});
+    CHECK(run.fences() == 4);
+  }
+}
+
 TEST_CASE("an outside overlay's fence and its unfenced hold through ours") {
   FOR_EACH_SDK(probe);
   for (const std::string& list : lists_with(probe)) {
