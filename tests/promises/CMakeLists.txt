@@ -4,6 +4,7 @@ endif()
 
 ko_add_test(promises
   SOURCES profiles_test.cpp sdk_0_2_test.cpp sdk_test.cpp stacking_test.cpp tuning_test.cpp
+    whole_run_test.cpp
   LIBRARIES ko_test_host nlohmann_json::nlohmann_json
   NEEDS kokkos-overlay)
 

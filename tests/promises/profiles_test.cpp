@@ -1,29 +1,11 @@
-// Profiles that the first release wrote keep opening, with all their values. data/README.md lists
-// them. Later releases may add keys, columns and rows, so these tests look values up by name.
-#include <algorithm>
+// Profiles that release 0.1 wrote keep opening, with all their values. data/README.md lists them.
 #include <map>
-#include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "tests/support/catch.hpp"
-#include "tests/support/process.hpp"
+#include "tests/promises/released_files.hpp"
 
 namespace ko_test {
 namespace {
-
-using nlohmann::json;
-using Words = std::vector<std::string>;
-
-std::string data(const std::string& name) { return in_source("tests/promises/data/" + name); }
-
-Outcome overlay(Words arguments) {
-  arguments.insert(arguments.begin(), in_build("bin/kokkos-overlay"));
-  return run_program(arguments, {{{"COLUMNS", "200"}}, data("")});
-}
-
-std::string report(const std::string& run, const std::string& format) {
-  return overlay({"report", run, "--format", format}).out;
-}
 
 /// The release counted the timed launches of a partial row among its untimed ones, and divided its
 /// time by all of them. Both were wrong, so the right values are expected in their place.
@@ -45,65 +27,6 @@ json released(const std::string& run) {
   json profile = json::parse(read_file(data(run + ".json")));
   profile["kernels"] = corrected(profile.at("kernels"));
   return profile;
-}
-
-/// The only element of `rows` that has the name and, if it has them, the regions of `wanted`.
-json row_like(const json& rows, const json& wanted) {
-  json found = json::array();
-  for (const json& row : rows) {
-    const bool same_regions = !wanted.contains("regions") || row.at("regions") == wanted["regions"];
-    if (row.at("name") == wanted.at("name") && same_regions) found.push_back(row);
-  }
-  INFO(wanted << " in " << rows);
-  REQUIRE(found.size() == 1);
-  return found[0];
-}
-
-/// Checks that `actual` holds all that `expected` does. Rows may come in any order.
-void check_holds(const json& actual, const json& expected) {
-  if (expected.is_object()) {
-    for (const auto& item : expected.items()) {
-      INFO("key " << item.key());
-      REQUIRE(actual.contains(item.key()));
-      check_holds(actual[item.key()], item.value());
-    }
-  } else if (expected.is_array() && !expected.empty() && expected[0].is_object()) {
-    for (const json& row : expected) {
-      INFO("row " << row.at("name"));
-      check_holds(row_like(actual, row), row);
-    }
-  } else if (expected.is_array()) {
-    REQUIRE(actual.size() == expected.size());
-    for (std::size_t i = 0; i < expected.size(); ++i) check_holds(actual[i], expected[i]);
-  } else if (expected.is_number_float() && actual.is_number()) {
-    CHECK(actual.get<double>() == Approx(expected.get<double>()).epsilon(1e-9));
-  } else {
-    CHECK(actual.dump() == expected.dump());
-  }
-}
-
-/// An object for each line. No cell of these files holds a comma, and each is JSON or empty.
-json parse_csv(const std::string& text) {
-  const auto cells_of = [](const std::string& line) {
-    Words cells;
-    std::istringstream stream(line + ",");
-    for (std::string cell; std::getline(stream, cell, ',');) cells.push_back(cell);
-    return cells;
-  };
-  std::istringstream lines(text);
-  std::string line;
-  std::getline(lines, line);
-  const Words columns = cells_of(line);
-  json rows = json::array();
-  while (std::getline(lines, line)) {
-    const Words cells = cells_of(line);
-    REQUIRE(cells.size() == columns.size());
-    json& row = rows.emplace_back();
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      row[columns[i]] = cells[i].empty() ? json() : json::parse(cells[i]);
-    }
-  }
-  return rows;
 }
 
 json released_csv(const std::string& run) {

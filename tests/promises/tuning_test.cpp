@@ -1,4 +1,4 @@
-// A tuning cache in format version 1 keeps giving its answers, and its unfinished search continues.
+// A tuning cache of release 0.2 keeps giving its answers, and its unfinished search continues.
 #include <nlohmann/json.hpp>
 #include <numeric>
 
