@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(KokkosOverlays VERSION 0.1.0 LANGUAGES CXX
+project(KokkosOverlays VERSION 0.3.0 LANGUAGES CXX
   DESCRIPTION "Stackable plugins that make any Kokkos tool cheap and safe")
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")

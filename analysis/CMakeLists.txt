@@ -26,4 +26,5 @@ add_library(ko_analysis STATIC
   runs.cpp
   status.cpp)
 ko_layer(ko_analysis PUBLIC analysis)
+ko_optimize_less(ko_analysis)
 target_link_libraries(ko_analysis PUBLIC ko_profile PRIVATE ko_pattern Boost::headers)

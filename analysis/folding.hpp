@@ -8,11 +8,12 @@
 #include <utility>
 
 #include "profile/profile.hpp"
+#include "profile/span_kinds.hpp"
 
 namespace kokkos_overlays::analysis {
 
-/// Names of different kinds are in different families.
-enum class NameKind { kernel, region, fence, label };
+/// Names of different kinds are in different families. The labels of Views are those of copies.
+using profile::SpanKind;
 
 /// The patterns that some profiles have folded names into.
 class FoldedNames {
@@ -26,7 +27,7 @@ class FoldedNames {
   void rename(profile::Profile& profile) const;
 
  private:
-  std::set<std::pair<NameKind, std::string>> patterns_;
+  std::set<std::pair<SpanKind, std::string>> patterns_;
 };
 
 }  // namespace kokkos_overlays::analysis

@@ -11,8 +11,6 @@
 namespace kokkos_overlays::analysis {
 namespace {
 
-using Type = Node::Type;
-
 bool comes_first(const Node& a, const Node& b) {
   const auto size = [](const Node& node) {
     return std::tuple(node.tree_seconds, node.tally.seconds(), node.tally.launches());
@@ -23,38 +21,40 @@ bool comes_first(const Node& a, const Node& b) {
 
 /// No thread can have spent more than the wall time, whatever a wide interval says.
 void limit_to_wall_time(Tally& tally, const Run& run) {
-  if (!run.is_whole()) return;
   tally.limit_upper_bound(run.wall_seconds * static_cast<double>(run.merged.threads));
 }
 
 template <class RowType>
-Node node_of(Type type, const std::string& name, const RowType& row, const Run& run) {
+Node node_of(SpanKind type, const std::string& name, const RowType& row, const Run& run) {
   Node node;
   node.type = type;
   node.name = name;
   node.tally = Tally(row);
   node.tree_seconds = row.seconds.value_or(0);
   node.spread = run.spread_of(row, node.tally);
-  if (type != Type::kernel) limit_to_wall_time(node.tally, run);
+  limit_to_wall_time(node.tally, run);
   return node;
 }
 
 Node kernel_node(const profile::Row& row, const Tally& tally, const Run& run) {
-  Node node = node_of(Type::kernel, row.name, row, run);
+  Node node = node_of(SpanKind::kernel, row.name, row, run);
   node.kind = row.kind;
   node.backend = row.backend;
   node.holds_kernels = row.holds_kernels;
   node.folded = row.folded;
   node.self_seconds = profile::self_seconds_of(row);
   node.tally = tally;
+  if (!run.is_whole()) {
+    node.host_kernels = tally.without_nested();
+    return node;
+  }
   const bool on_device = profile::is_device(row.backend);
   if (!on_device) limit_to_wall_time(node.tally, run);
   (on_device ? node.device_kernels : node.host_kernels) = node.tally.without_nested();
   return node;
 }
 
-/// A leaf that has a time, but no interval.
-Node plain_node(Type type, const char* name, double seconds, std::uint64_t calls = 0) {
+Node plain_node(SpanKind type, const char* name, double seconds, std::uint64_t calls = 0) {
   profile::Span span;
   span.calls = calls;
   span.seconds = seconds;
@@ -62,6 +62,7 @@ Node plain_node(Type type, const char* name, double seconds, std::uint64_t calls
   node.type = type;
   node.name = name;
   node.tally = Tally(span);
+  node.is_plain = true;
   node.tree_seconds = seconds;
   return node;
 }
@@ -69,17 +70,7 @@ Node plain_node(Type type, const char* name, double seconds, std::uint64_t calls
 class TreeBuilder {
  public:
   explicit TreeBuilder(const Run& run) : run_(run) {
-    const profile::Profile& merged = run.merged;
-    for (const profile::Row& row : merged.kernels) {
-      Node& node = add(row.regions, kernel_node(row, Tally(row), run));
-      node.tree_seconds =
-          run.is_whole() ? node.self_seconds : node.all_kernels().seconds().value_or(0);
-    }
-    if (run.is_whole()) {
-      add_host_rows(merged);
-    } else {
-      for (const profile::PathSpread& row : merged.path_spreads) region(row.path).spread = row;
-    }
+    run.is_whole() ? add_rows(run.merged) : add_kernels_only(run.merged);
   }
 
   Node build() && { return build(root_); }
@@ -105,30 +96,44 @@ class TreeBuilder {
     return region(path).node.children.emplace_back(std::move(leaf));
   }
 
-  void add_host_rows(const profile::Profile& merged) {
-    root_.node.tally = plain_node(Type::region, "", run_.wall_seconds).tally;
+  void add_kernels_only(const profile::Profile& merged) {
+    root_.node.name = "All kernels";
+    for (const profile::Row& row : merged.kernels) {
+      Node& node = add(row.regions, kernel_node(row, Tally(row), run_));
+      node.tree_seconds = node.host_kernels.seconds().value_or(0);
+    }
+    for (const profile::PathSpread& row : merged.path_spreads) region(row.path).spread = row;
+  }
+
+  void add_rows(const profile::Profile& merged) {
+    root_.node = plain_node(SpanKind::region, "Whole run", run_.wall_seconds);
+    for (const profile::Row& row : merged.kernels) {
+      Node& node = add(row.regions, kernel_node(row, Tally(row), run_));
+      node.tree_seconds = node.self_seconds;
+    }
     root_.host_seconds = merged.host_seconds;
     for (const profile::Region& row : merged.regions) {
       Region& found = region(row.path);
-      found.node.tally = node_of(Type::region, "", row, run_).tally;
+      found.node.tally = node_of(SpanKind::region, "", row, run_).tally;
       found.node.folded = row.folded;
       found.host_seconds = row.host_seconds;
       found.spread = row;
     }
     for (const profile::Fence& row : merged.fences) {
-      Node& node = add(row.regions, node_of(Type::fence, row.name, row, run_));
+      Node& node = add(row.regions, node_of(SpanKind::fence, row.name, row, run_));
       node.backend = row.backend;
       node.folded = row.folded;
     }
     for (const profile::Copy& row : merged.copies) {
-      Node& node = add(row.regions, node_of(Type::copy, row.label, row, run_));
+      Node& node = add(row.regions, node_of(SpanKind::copy, row.label, row, run_));
       node.kind = row.from == row.to ? row.from : row.from + " to " + row.to;
       node.bytes = row.bytes;
       node.folded = row.folded;
       node.tree_seconds = profile::self_seconds_of(row);
     }
     for (const profile::SampleWait& row : merged.sample_waits) {
-      add(row.regions, plain_node(Type::sample_wait, "(sampler's fences)", row.seconds, row.calls));
+      add(row.regions,
+          plain_node(SpanKind::sample_wait, "(sampler's fences)", row.seconds, row.calls));
     }
   }
 
@@ -146,7 +151,7 @@ class TreeBuilder {
       if (child.is_region()) {
         trim_overflow_rows(child, true, excess);
         child.tree_seconds = sum_of_children(child);
-      } else if (child.type != Type::host_code) {
+      } else if (child.type != SpanKind::host_code) {
         const double trimmed = std::clamp(excess, 0.0, child.tree_seconds);
         child.tree_seconds -= trimmed;
         excess -= trimmed;
@@ -163,11 +168,11 @@ class TreeBuilder {
       trim_overflow_rows(node, false, excess);
     }
     if (node.tally.seconds() || region.host_seconds) {
-      node.children.push_back(plain_node(Type::host_code, "(host code)", host));
+      node.children.push_back(plain_node(SpanKind::host_code, "(host code)", host));
     }
     constexpr double rounding = 1e-6;
     if (rest - host > rounding * seconds) {
-      node.children.push_back(plain_node(Type::unlisted, "(not listed)", rest - host));
+      node.children.push_back(plain_node(SpanKind::unlisted, "(not listed)", rest - host));
     }
   }
 
@@ -178,11 +183,12 @@ class TreeBuilder {
       node.host_kernels += child.host_kernels;
       node.device_kernels += child.device_kernels;
     }
-    limit_to_wall_time(node.host_kernels, run_);
     if (run_.is_whole()) {
+      limit_to_wall_time(node.host_kernels, run_);
       add_remainders(node, region);
     } else {
-      node.tally = node.all_kernels();
+      node.sums_kernels = true;
+      node.tally = node.host_kernels;
     }
     node.tree_seconds = sum_of_children(node);
     node.spread = run_.spread_of(region.spread, node.tally);
@@ -214,6 +220,7 @@ std::vector<Node> kernels_of(const Run& run) {
 
 Node kernel_total_of(const Run& run) {
   Node total;
+  total.sums_kernels = true;
   total.host_kernels = run.root.host_kernels;
   total.device_kernels = run.root.device_kernels;
   total.tally = total.all_kernels();
@@ -242,12 +249,6 @@ void visit_children(const Node& region, profile::Path& path, const NodeVisitor& 
 
 }  // namespace
 
-const char* Node::type_name() const {
-  constexpr std::array names{"region",  "kernel",      "fence",     "copy",
-                             "section", "sample_wait", "host_code", "unlisted"};
-  return names.at(static_cast<std::size_t>(type));
-}
-
 Tally Node::all_kernels() const {
   Tally all = host_kernels;
   all += device_kernels;
@@ -255,8 +256,9 @@ Tally Node::all_kernels() const {
 }
 
 double Node::host_code_seconds() const {
-  const auto found = std::find_if(children.begin(), children.end(),
-                                  [](const Node& child) { return child.type == Type::host_code; });
+  const auto found = std::find_if(children.begin(), children.end(), [](const Node& child) {
+    return child.type == SpanKind::host_code;
+  });
   return found != children.end() ? found->tree_seconds : 0;
 }
 
@@ -264,19 +266,20 @@ Run::Run(profile::Profile profile)
     : merged(std::move(profile)),
       ranks(ranks_of(merged).size()),
       wall_seconds(summed_wall_seconds(merged)) {
+  root.sums_kernels = !merged.breakdown;
   root = TreeBuilder(*this).build();
   kernels = kernels_of(*this);
   kernel_total = kernel_total_of(*this);
   if (!is_whole()) root.spread = kernel_total.spread;
   for (const profile::Section& row : merged.sections) {
-    sections.push_back(node_of(Type::section, row.name, row, *this));
+    sections.push_back(node_of(SpanKind::section, row.name, row, *this));
   }
   for (const profile::Row& row : merged.kernels) device.add(row);
   for (const profile::Fence& row : merged.fences) device.add(row);
 }
 
 std::optional<double> Run::share(const std::optional<double>& seconds) const {
-  const double whole = is_whole() ? wall_seconds : kernel_total.tree_seconds;
+  const double whole = root.tally.seconds().value_or(0);
   return seconds && whole > 0 ? std::optional(*seconds / whole) : std::nullopt;
 }
 

@@ -9,12 +9,14 @@
 #include <vector>
 
 #include "profile/profile.hpp"
+#include "profile/span_kinds.hpp"
 #include "profile/tally.hpp"
 #include "profile/timelines.hpp"
 
 namespace kokkos_overlays::analysis {
 
 using profile::Interval;
+using profile::SpanKind;
 using profile::Tally;
 
 /// How a node's time is spread over the ranks. A rank that never ran it has spent 0 s.
@@ -30,45 +32,35 @@ struct Spread {
 
 /// A row of the profile, a sum of rows, or a remainder.
 struct Node {
-  enum class Type {
-    region,
-    kernel,
-    fence,
-    copy,
-    section,
-    sample_wait,
-    host_code,
-    unlisted,  ///< Time in a region whose rows did not fit under MAX_ROWS.
-  };
-
-  Type type = Type::region;
+  SpanKind type = SpanKind::region;
   std::string name;     ///< For a copy, this is the label.
   std::string kind;     ///< For a copy, this is `Host to Cuda`, or `Host` within one space.
   std::string backend;  ///< Only kernels and fences have one.
-  /// The count and time of the node's row. In a profile that covers only kernels, a region has no
-  /// row, and this is the sum of the kernels within it.
-  Tally tally;
-  /// The node's part of its parent. The children of a region add up to the region. This is time on
-  /// the host, or kernel time in a profile that covers only kernels.
+  Tally tally;          ///< The count and time of the node's row.
+  /// The node's part of its parent. The children of a region add up to the region.
   double tree_seconds = 0;
   double self_seconds = 0;  ///< For a kernel, the time in which it was the host's innermost span.
-  Tally host_kernels;       ///< The kernels on host back ends in this node and below it.
-  Tally device_kernels;     ///< The same for device back ends.
+  Tally host_kernels;       ///< The kernels in this node and below it that are part of the tree.
+  Tally device_kernels;     ///< Those whose time runs beside the tree, on a device.
   std::uint64_t bytes = 0;
   bool holds_kernels = false;
   bool folded = false;
+  bool is_plain = false;      ///< It has a time, but no estimate and no spread over the ranks.
+  bool sums_kernels = false;  ///< It has no row, and `tally` is the sum of the kernels within it.
   std::optional<Spread> spread;  ///< It is empty with one rank, or if some rank's time is unknown.
   std::vector<Node> children;    ///< The longest come first.
 
-  bool is_kernel() const { return type == Type::kernel; }
-  bool is_region() const { return type == Type::region; }
-  const char* type_name() const;
+  bool is_kernel() const { return type == SpanKind::kernel; }
+  bool is_region() const { return type == SpanKind::region; }
+  std::string type_name() const { return std::string(info_of(type).name); }
   /// The kernels on all back ends. Kernels that ran within others count once.
   Tally all_kernels() const;
   /// For a region, its `host_seconds`.
   double host_code_seconds() const;
 };
 
+/// The tree divides the host's wall time. A profile that covers only kernels, as those of release
+/// 0.1 do, is converted here: its tree divides the time of all kernels, on one timeline.
 struct Run {
   /// Takes the result of `merge` or `fold`.
   explicit Run(profile::Profile profile);
@@ -82,9 +74,11 @@ struct Run {
   Node kernel_total;           ///< The sum of `kernels`.
   profile::DeviceTimeline device;
 
-  /// It is false if the profile covers only kernels, as those of release 0.1 do.
-  bool is_whole() const { return merged.breakdown.has_value(); }
-  /// A time as a fraction of the wall time, or of the kernel time if the run is not whole.
+  /// It is false if the profile covers only kernels.
+  bool is_whole() const { return !root.sums_kernels; }
+  /// Whether a device has a timeline beside the tree.
+  bool has_device_timeline() const { return root.device_kernels.launches() > 0; }
+  /// A time as a fraction of the tree's.
   std::optional<double> share(const std::optional<double>& seconds) const;
   /// The spread that a merged row stores, with the mean that follows from the row's tally.
   std::optional<Spread> spread_of(const profile::RankSpread& stored, const Tally& tally) const;

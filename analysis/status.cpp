@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "profile/json_text.hpp"
+#include "profile/span_kinds.hpp"
 
 namespace kokkos_overlays::analysis {
 namespace {
@@ -24,7 +25,7 @@ std::vector<Place> places_of(const RankStatus& rank, bool is_active) {
     place.thread = span.thread;
     place.regions = span.regions;
     place.seconds = span.seconds;
-    if (span.kind == "region") {
+    if (is_a(profile::SpanKind::region, span)) {
       place.regions.push_back(span.name);
       continue;
     }
@@ -63,7 +64,7 @@ const char* name_of(State state) {
   return names[static_cast<std::size_t>(state)];
 }
 
-Verdict judge(const profile::Header& rank, Process process, double now) {
+Judgement judge(const profile::Header& rank, Process process, double now) {
   if (rank.daemonized.value_or(false)) return {State::unknown, "it daemonized"};
   if (rank.exit_status.value_or(0) > 0) {
     return {State::failed, "exit status " + std::to_string(*rank.exit_status)};

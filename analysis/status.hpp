@@ -17,19 +17,19 @@ enum class Process : std::uint8_t { elsewhere, alive, suspended, gone };
 enum class State : std::uint8_t { running, failed, stopped, unknown, finished };
 const char* name_of(State state);
 
-struct Verdict {
+struct Judgement {
   State state = State::unknown;
   std::string reason;  ///< It is empty if the state needs none.
 };
 
 /// `now` is in seconds since 1970.
-Verdict judge(const profile::Header& rank, Process process, double now);
+Judgement judge(const profile::Header& rank, Process process, double now);
 
 struct RankStatus {
   profile::Header header;
   std::vector<profile::OpenSpan> open;
   bool uses_device = false;
-  Verdict verdict;
+  Judgement verdict;
 };
 
 /// Where one thread is.
@@ -45,7 +45,7 @@ struct Place {
 /// Ranks that are in the same state and the same place.
 struct RankGroup {
   std::vector<const RankStatus*> members;  ///< Their ranks rise.
-  Verdict verdict;
+  Judgement verdict;
   /// Spans were beginning and ending. `places` then has only those that had been open for a while.
   bool is_active = false;
   /// For how long no span has begun or ended at least, on all ranks of the group.

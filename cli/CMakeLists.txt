@@ -46,9 +46,17 @@ add_executable(kokkos-overlay
   status/process.cpp
   status/status.cpp)
 ko_layer(kokkos-overlay PRIVATE cli)
+ko_optimize_less(kokkos-overlay)
+# CLI11, and the writer of nlohmann/json, are each compiled in one batch.
+get_target_property(sources kokkos-overlay SOURCES)
+set_target_properties(kokkos-overlay PROPERTIES UNITY_BUILD_MODE GROUP)
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP text)
+set_source_files_properties(advise/advise.cpp diff/json.cpp report/hatchet.cpp report/html.cpp
+  PROPERTIES UNITY_GROUP json)
+set_source_files_properties(main.cpp PROPERTIES UNITY_GROUP options COMPILE_OPTIONS -O0)
 target_include_directories(kokkos-overlay PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(kokkos-overlay PRIVATE
-  ko_analysis ko_profile_reader Threads::Threads
+  ko_analysis Threads::Threads
   CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json utf8proc::utf8proc)
 target_compile_definitions(kokkos-overlay PRIVATE
   KO_VERSION="${PROJECT_VERSION}" KO_LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")

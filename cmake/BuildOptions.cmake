@@ -18,7 +18,12 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Most of a file's compile time goes into the templates that all files share.
 option(CMAKE_UNITY_BUILD "Compile a target's sources in batches" ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 24)
+
+# ko_optimize_less(<target>) is for code whose speed no user feels, and halves its compile time.
+function(ko_optimize_less target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1> $<$<CONFIG:Debug>:-O0>)
+endfunction()
 
 # The build tree has the installed tree's shape, so the command finds its plugins in both. It is
 # always lib/, never lib64/: job scripts hold the path.

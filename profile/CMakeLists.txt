@@ -3,13 +3,12 @@ add_library(ko_profile STATIC
   identity.cpp
   json_text.cpp
   output_path.cpp
+  reader.cpp
   tally.cpp
   timelines.cpp
   writer.cpp)
 ko_layer(ko_profile PUBLIC profile)
+# The SDK has the one list of back ends, in a header that needs nothing else.
+target_include_directories(ko_profile PRIVATE "${PROJECT_SOURCE_DIR}/common/include")
 target_link_libraries(ko_profile PUBLIC ko_support
   PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json)
-
-# The reader is a library of its own, so that no plugin carries a JSON parser into the program.
-add_library(ko_profile_reader STATIC reader.cpp)
-target_link_libraries(ko_profile_reader PUBLIC ko_profile PRIVATE nlohmann_json::nlohmann_json)

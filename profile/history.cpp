@@ -4,6 +4,9 @@
 #include <iterator>
 #include <tuple>
 
+#include "profile/span_kinds.hpp"
+#include "profile/tally.hpp"
+
 namespace kokkos_overlays::profile {
 namespace {
 
@@ -24,14 +27,9 @@ void add_times(WindowSpan& kept, const WindowSpan& other) {
   } else if (other.mean_seconds) {
     kept.mean_seconds = other.mean_seconds;
   }
-  const bool one_untimed = kept.seconds.has_value() != other.seconds.has_value();
-  kept.partial = kept.partial || other.partial || one_untimed;
-  merge::sum(kept.samples, other.samples);
-  merge::sum(kept.seconds, other.seconds);
-  for (const auto bound : {&WindowSpan::seconds_low, &WindowSpan::seconds_high}) {
-    kept.*bound = kept.*bound && other.*bound ? std::optional(*(kept.*bound) + *(other.*bound))
-                                              : std::nullopt;
-  }
+  Tally sum(kept);
+  sum += Tally(other);
+  sum.store(kept);
 }
 
 template <class SpanType>
@@ -102,10 +100,7 @@ Cells cells_of(double start, double end, double cell) {
   return {first, std::max(first + 1, static_cast<std::size_t>(end / cell)) - 1};
 }
 
-double seconds_of(const Window& window) {
-  const Breakdown& parts = window.breakdown;
-  return parts.kernels + parts.fences + parts.copies + parts.host;
-}
+double seconds_of(const Window& window) { return total_of(window.breakdown); }
 
 void merge_histories(std::vector<Window>& kept, std::vector<Window> other) {
   for (Window& window : other) {

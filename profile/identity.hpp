@@ -1,8 +1,6 @@
-// The keys that say which run a profile is of, and how a plugin reads them back.
+// The keys that say which run a profile is of.
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <string>
 
 #include "support/rank.hpp"
@@ -13,22 +11,6 @@ namespace kokkos_overlays::profile {
 /// permissions of the profile that it removed.
 inline constexpr const char* record_id_variable = "KP_RECORD_ID";
 inline constexpr const char* record_mode_variable = "KP_RECORD_MODE";
-
-struct Identity {
-  std::string run_id;
-  std::string record_id;
-  std::string job_id;
-  std::uint64_t rank = 0;
-  std::optional<std::uint64_t> ranks;
-};
-
-/// Reads the first lines of a file that a sampler wrote. Returns nothing for any other file, and
-/// for a merged profile. A plugin has no JSON parser, so this relies on the writer's layout.
-std::optional<Identity> peek_identity(const std::string& path);
-
-/// The text of such a file, with `complete` false and `daemonized` true. Throws if it is
-/// unreadable.
-std::string marked_as_daemonized(const std::string& path);
 
 /// An id for a run or a recording, at which all ranks of a launch arrive without communicating.
 /// `earlier` is the id in the file that this rank replaces or comes after. It keeps two runs apart

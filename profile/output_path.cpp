@@ -19,6 +19,15 @@ std::string before_extension(std::filesystem::path path, const std::string& infi
   return path.replace_extension(infix + path.extension().string());
 }
 
+/// The letters that follow a `%`.
+std::string placeholders_in(std::string_view pattern) {
+  std::string letters;
+  for (std::size_t i = 0; i + 1 < pattern.size(); ++i) {
+    if (pattern[i] == '%' && pattern[++i] != '%') letters += pattern[i];
+  }
+  return letters;
+}
+
 class Expansion {
  public:
   Expansion(std::string_view pattern, const support::Rank& rank) : rest_(pattern), rank_(rank) {
@@ -108,20 +117,11 @@ std::string expand_output_path(std::string_view pattern, const support::Rank& ra
 }
 
 bool names_process(std::string_view pattern) {
-  for (std::size_t i = 0; i + 1 < pattern.size(); ++i) {
-    if (pattern[i] != '%') continue;
-    if (pattern[++i] == 'p') return true;
-  }
-  return false;
+  return support::contains(placeholders_in(pattern), "p");
 }
 
 bool folder_has_placeholder(std::string_view pattern) {
-  const std::size_t end = pattern.rfind('/');
-  for (std::size_t i = 0; end != std::string_view::npos && i < end; ++i) {
-    if (pattern[i] != '%') continue;
-    if (pattern[++i] != '%') return true;
-  }
-  return false;
+  return !placeholders_in(pattern.substr(0, pattern.rfind('/') + 1)).empty();
 }
 
 void create_folder_of(const std::string& path) {

@@ -46,7 +46,7 @@ struct RankSpread {
 };
 
 /// A time that is estimated from samples.
-struct Timed : RankSpread {
+struct TimeEstimate {
   std::uint64_t samples = 0;           ///< The number of calls whose times the estimate uses.
   std::optional<double> seconds;       ///< It is empty if there is no sample.
   std::optional<double> seconds_low;   ///< It is empty if there are too few samples.
@@ -54,11 +54,13 @@ struct Timed : RankSpread {
 
   template <class Visit>
   static void time_columns(Visit&& visit, Need bounds) {
-    visit("seconds", &Timed::seconds, Need::required, merge::tallied);
-    visit("seconds_low", &Timed::seconds_low, bounds, merge::tallied);
-    visit("seconds_high", &Timed::seconds_high, bounds, merge::tallied);
+    visit("seconds", &TimeEstimate::seconds, Need::required, merge::tallied);
+    visit("seconds_low", &TimeEstimate::seconds_low, bounds, merge::tallied);
+    visit("seconds_high", &TimeEstimate::seconds_high, bounds, merge::tallied);
   }
 };
+
+struct Timed : RankSpread, TimeEstimate {};
 
 /// One kernel, on one back end, within one path of regions.
 struct Row : Timed {
@@ -357,12 +359,8 @@ struct Breakdown {
 };
 
 /// A kernel or a region within one window of the history. Its times rest on that window's samples.
-struct WindowSpan {
+struct WindowSpan : TimeEstimate {
   std::uint64_t calls = 0;  ///< Those that began in the window.
-  std::uint64_t samples = 0;
-  std::optional<double> seconds;  ///< It is empty if the window has no sample.
-  std::optional<double> seconds_low;
-  std::optional<double> seconds_high;
   /// The mean time of whole calls. It is not `seconds / calls`, because windows cut calls in two.
   std::optional<double> mean_seconds;
   bool partial = false;  ///< `seconds`, and perhaps `calls`, leave out some calls.
@@ -370,9 +368,7 @@ struct WindowSpan {
   template <class Visit>
   static void time_columns(Visit&& visit) {
     visit("samples", &WindowSpan::samples, Need::optional, merge::tallied);
-    visit("seconds", &WindowSpan::seconds, Need::required, merge::tallied);
-    visit("seconds_low", &WindowSpan::seconds_low, Need::optional, merge::tallied);
-    visit("seconds_high", &WindowSpan::seconds_high, Need::optional, merge::tallied);
+    TimeEstimate::time_columns(visit, Need::optional);
     visit("mean_seconds", &WindowSpan::mean_seconds, Need::optional, merge::tallied);
     visit("partial", &WindowSpan::partial, Need::optional, merge::tallied);
   }
@@ -386,7 +382,7 @@ struct WindowKernel : WindowSpan {
   static void columns(Visit&& visit) {
     visit("name", &WindowKernel::name, Need::required, merge::key);
     visit("backend", &WindowKernel::backend, Need::required, merge::key);
-    visit("launches", &WindowKernel::calls, Need::required, merge::sum);
+    visit("launches", &WindowKernel::calls, Need::required, merge::tallied);
     time_columns(visit);
   }
 };
@@ -398,7 +394,7 @@ struct WindowRegion : WindowSpan {
   template <class Visit>
   static void columns(Visit&& visit) {
     visit("path", &WindowRegion::path, Need::required, merge::key);
-    visit("calls", &WindowRegion::calls, Need::required, merge::sum);
+    visit("calls", &WindowRegion::calls, Need::required, merge::tallied);
     time_columns(visit);
     visit("own_seconds", &WindowRegion::own_seconds, Need::optional, merge::sum);
   }
@@ -493,7 +489,6 @@ struct Header {
     visit("wall_seconds", &Header::wall_seconds, Need::required, merge::max);
     visit("launches", &Header::launches, Need::required, merge::sum);
     visit("samples", &Header::samples, Need::required, merge::sum);
-    // These come before any long value, for `peek_identity`.
     visit("run_id", &Header::run_id, Need::if_set, merge::same);
     visit("record_id", &Header::record_id, Need::if_set, merge::same);
     visit("merged_ranks", &Header::merged_ranks, Need::if_set, merge::by_rank);

@@ -3,190 +3,19 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <cmath>
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
-#include <fstream>
-#include <functional>
 #include <map>
 #include <memory>
-#include <nlohmann/json.hpp>
 #include <utility>
 
+#include "profile/filler.hpp"
+#include "profile/writer.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::profile {
 namespace {
-
-using nlohmann::json;
-
-/// Moves a JSON value into a member. Returns what the member needs where the value does not fit.
-const char* take(json& value, bool& member) {
-  if (!value.is_boolean()) return "true or false";
-  member = value.get<bool>();
-  return nullptr;
-}
-
-const char* take(json& value, double& member) {
-  constexpr double largest = 1e18;  // So that no sum is infinite.
-  if (!value.is_number() || value.get<double>() < 0 || value.get<double>() > largest) {
-    return "a number from 0 to 1e18";
-  }
-  member = std::abs(value.get<double>());  // -0 would be printed with its sign.
-  return nullptr;
-}
-
-const char* take(json& value, std::uint64_t& member) {
-  double number = 0;
-  const bool whole = value.is_number_unsigned() ||
-                     (take(value, number) == nullptr && number == std::floor(number));
-  if (!whole) return "a whole number that is not negative";
-  member = value.get<std::uint64_t>();
-  return nullptr;
-}
-
-const char* take(json& value, std::string& member) {
-  if (!value.is_string()) return "a string";
-  member = std::move(value.get_ref<std::string&>());
-  return nullptr;
-}
-
-const char* take(json& value, std::map<std::string, std::string>& member) {
-  const char* need = "an object of strings";
-  if (!value.is_object()) return need;
-  for (auto& [key, entry] : value.get_ref<json::object_t&>()) {
-    if (take(entry, member[key]) != nullptr) return need;
-  }
-  return nullptr;
-}
-
-/// Reads a struct of the schema that is the value of a column, such as the breakdown.
-template <class Object>
-const char* take(json& value, Object& member);
-
-template <class T>
-const char* take(json& value, std::vector<T>& member) {
-  const char* need = std::is_arithmetic_v<T>          ? "a list of numbers"
-                     : std::is_same_v<T, std::string> ? "a list of strings"
-                                                      : "a list of objects with all their keys";
-  if (!value.is_array()) return need;
-  member.resize(value.size());
-  for (std::size_t i = 0; i < member.size(); ++i) {
-    if (take(value[i], member[i]) != nullptr) return need;
-  }
-  return nullptr;
-}
-
-template <class T>
-const char* take(json& value, std::optional<T>& member) {
-  member.reset();
-  return value.is_null() ? nullptr : take(value, member.emplace());
-}
-
-template <class RowType>
-std::string contradiction_in_time(const RowType& row) {
-  if (!row.seconds) return row.seconds_low || row.seconds_high ? "it has bounds but no time" : "";
-  const double rounding = *row.seconds * 1e-9;
-  const bool inside = row.seconds_low.value_or(0) <= *row.seconds + rounding &&
-                      row.seconds_high.value_or(*row.seconds) >= *row.seconds - rounding;
-  return inside ? "" : "\"seconds\" is not between \"seconds_low\" and \"seconds_high\"";
-}
-
-template <class RowType>
-std::string contradiction_in(const RowType& row) {
-  bool too_deep = false;
-  RowType::columns([&](const char*, auto member, Need, auto) {
-    if constexpr (std::is_same_v<decltype(member), Path RowType::*>) {
-      too_deep = too_deep || (row.*member).size() > most_regions;
-    }
-  });
-  if (too_deep) return "its regions are nested more than " + std::to_string(most_regions) + " deep";
-  if constexpr (std::is_same_v<RowType, Region> || std::is_same_v<RowType, WindowRegion>) {
-    if (row.path.empty()) return "\"path\" is empty";
-  }
-  if constexpr (std::is_same_v<RowType, Window>) {
-    if (row.end < row.start) return "\"end\" is before \"start\"";
-  }
-  if constexpr (std::is_base_of_v<Timed, RowType> || std::is_base_of_v<WindowSpan, RowType>) {
-    return contradiction_in_time(row);
-  }
-  return "";
-}
-
-std::string contradiction_in(const Header& profile) {
-  const std::vector<std::uint64_t> ranks = profile.merged_ranks.value_or(std::vector{profile.rank});
-  if (ranks.empty() ||
-      std::adjacent_find(ranks.begin(), ranks.end(), std::greater_equal<>()) != ranks.end()) {
-    return "\"merged_ranks\" is not a rising list of ranks";
-  }
-  if (profile.merged_ranks &&
-      (!profile.rank_seconds || profile.rank_seconds->size() != ranks.size())) {
-    return "\"rank_seconds\" does not match \"merged_ranks\"";
-  }
-  if (profile.ranks && ranks.back() >= *profile.ranks) {
-    return "rank " + std::to_string(ranks.back()) + " is not below \"ranks\", " +
-           std::to_string(*profile.ranks);
-  }
-  return "";
-}
-
-/// Fills a struct of the schema from the members of a JSON object, and keeps the first fault.
-template <class Object>
-class Filler {
- public:
-  explicit Filler(Object& object) : object_(&object) {}
-
-  static bool knows(std::string_view key) {
-    bool known = false;
-    Object::columns([&](std::string_view name, auto, Need, auto) { known = known || name == key; });
-    return known;
-  }
-
-  void set(std::string_view key, json& value) {
-    std::uint64_t bit = 1;
-    Object::columns([&](std::string_view name, auto member, Need, auto) {
-      if (name == key) {
-        if ((seen_ & bit) != 0) blame(name, "appears twice");
-        seen_ |= bit;
-        if (const char* need = take(value, object_->*member)) blame(name, "must be ", need);
-      }
-      bit <<= 1U;
-    });
-  }
-
-  /// Call this after the last member. The result is empty if the object is sound.
-  std::string fault() {
-    std::uint64_t bit = 1;
-    Object::columns([&](std::string_view name, auto, Need need, auto) {
-      if (need == Need::required && (seen_ & bit) == 0) blame(name, "is missing");
-      bit <<= 1U;
-    });
-    return fault_.empty() ? contradiction_in(*object_) : fault_;
-  }
-
- private:
-  void blame(std::string_view key, const char* what, const char* more = "") {
-    if (fault_.empty()) fault_.append("\"").append(key).append("\" ").append(what).append(more);
-  }
-
-  Object* object_;
-  std::uint64_t seen_ = 0;
-  std::string fault_;
-};
-
-template <class Object>
-const char* take(json& value, Object& member) {
-  static const std::string need = [] {
-    std::vector<std::string> keys;
-    Object::columns([&](const char* key, auto, Need, auto) { keys.emplace_back(key); });
-    return "an object with valid values for " + support::join(keys, ", ");
-  }();
-  if (!value.is_object()) return need.c_str();
-  Filler<Object> filler(member);
-  for (auto& [key, entry] : value.get_ref<json::object_t&>()) filler.set(key, entry);
-  return filler.fault().empty() ? nullptr : need.c_str();
-}
 
 /// Receives the rows of one table, whatever their type.
 class TableFiller {
@@ -218,7 +47,7 @@ class TableFillerFor final : public TableFiller {
 /// newer file is called that whatever the order of its keys.
 class Builder {  // NOLINT(bugprone-exception-escape): json's own members
  public:
-  explicit Builder(std::string_view text) : text_(text) {}
+  Builder(std::string_view text, Extent extent) : text_(text), extent_(extent) {}
 
   bool null() { return add(nullptr); }
   bool boolean(bool value) { return add(value); }
@@ -244,7 +73,11 @@ class Builder {  // NOLINT(bugprone-exception-escape): json's own members
   }
 
   bool start_array(std::size_t /*size*/) {
-    if (depth_ != header_depth || !begin_table()) add(json::array());
+    if (depth_ != header_depth || !begin_table()) {
+      add(json::array());
+    } else if (has_enough()) {
+      return false;
+    }
     return descend();
   }
 
@@ -273,8 +106,8 @@ class Builder {  // NOLINT(bugprone-exception-escape): json's own members
     std::string fault = header_.fault();
     for_each_table([&](const std::string& key, auto, Need need) {
       const std::size_t lists = lists_[key];
-      const bool sound =
-          lists == mentions_[key] && lists <= 1 && (lists == 1 || need != Need::required);
+      const bool sound = lists == mentions_[key] && lists <= 1 &&
+                         (lists == 1 || need != Need::required || has_enough());
       if (fault.empty() && !sound) fault = "it needs one list \"" + key + "\"";
     });
     if (fault.empty()) fault = row_fault_;
@@ -288,6 +121,16 @@ class Builder {  // NOLINT(bugprone-exception-escape): json's own members
   static constexpr std::size_t row_depth = 3;
 
   std::size_t member_depth() const { return table_ ? row_depth : header_depth; }
+
+  /// A table has begun. The writer puts the whole header before the first one, but a program that
+  /// has saved the file again may not.
+  bool has_enough() {
+    if (extent_ == Extent::whole || !table_) return false;
+    if (format_.empty() || version_ == 0 || !header_.fault().empty()) extent_ = Extent::whole;
+    const bool lacks_open_spans =
+        !profile_.complete && (lists_["open"] == 0 || table_key_ == "open");
+    return extent_ == Extent::header || (extent_ == Extent::outline && !lacks_open_spans);
+  }
 
   bool descend() {
     if (++depth_ <= most_nesting) return true;
@@ -380,6 +223,7 @@ class Builder {  // NOLINT(bugprone-exception-escape): json's own members
   }
 
   std::string_view text_;
+  Extent extent_;
   std::size_t depth_ = 0;
   std::string key_;
   std::string format_;
@@ -424,9 +268,17 @@ void check_size(std::uintmax_t bytes) {
   throw BadProfile("it is larger than the limit of " + std::to_string(most_bytes >> 20U) + " MiB");
 }
 
+/// A file that does not may have been cut off, which only a parse of all of it tells.
+bool ends_as_written(std::FILE* file) {
+  std::string end(Writer::ending.size(), ' ');
+  const bool has_end = std::fseek(file, -static_cast<long>(end.size()), SEEK_END) == 0 &&
+                       std::fread(end.data(), end.size(), 1, file) == 1;
+  return std::fseek(file, 0, SEEK_SET) == 0 && has_end && end == Writer::ending;
+}
+
 }  // namespace
 
-Profile parse(std::string_view text) {
+Profile parse(std::string_view text, Extent extent) {
   check_start(text);
   const std::string_view content = without_blanks_and_mark(text);
   if (content.empty()) throw BadProfile("it is empty");
@@ -436,18 +288,21 @@ Profile parse(std::string_view text) {
   }
   // Blanks at the start stay, for the line numbers. One at the end could hide a cut in a string.
   text = text.substr(0, static_cast<std::size_t>(content.end() - text.begin()));
-  Builder builder(text);
+  Builder builder(text, extent);
   json::sax_parse(text.begin(), text.end(), &builder);
   return builder.finish();
 }
 
-Profile read(const std::string& path) {
+Profile read(const std::string& path, Extent extent) {
   const auto close = [](std::FILE* open) { std::fclose(open); };
-  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rb"), close);
+  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"), close);
   if (!file) throw BadProfile(std::strerror(errno));
   std::error_code no_size;
   const std::uintmax_t size = std::filesystem::file_size(path, no_size);
   if (!no_size) check_size(size);
+
+  if (extent == Extent::outline && (no_size || !ends_as_written(file.get())))
+    extent = Extent::whole;
 
   std::string text;
   std::array<char, 1U << 16U> chunk{};
@@ -455,46 +310,23 @@ Profile read(const std::string& path) {
     if (text.empty()) check_start({chunk.data(), count});
     check_size(text.size() + count);
     text.append(chunk.data(), count);
-  }
-  if (std::ferror(file.get()) != 0) throw BadProfile(std::strerror(errno));
-  return parse(text);
-}
-
-std::optional<Profile> read_outline(const std::string& path) {
-  // A line end cannot stand within a JSON string, so none of these can be a part of a name.
-  constexpr std::string_view first_table = "\n \"kernels\": [";
-  constexpr std::string_view table_end = "\n ]";
-  constexpr std::string_view last_line = "\n ]}\n";
-  constexpr std::size_t longest_header = 1U << 15U;
-  std::error_code unreadable;
-  if (!std::filesystem::is_regular_file(path, unreadable)) return std::nullopt;
-  std::ifstream file(path, std::ios::binary | std::ios::ate);
-  const auto size = static_cast<std::size_t>(file.tellg());
-  if (!file || size < last_line.size() || size > most_bytes) return std::nullopt;
-  const auto part = [&](std::size_t start, std::size_t length) {
-    std::string text(length, ' ');
-    file.seekg(static_cast<std::streamoff>(start));
-    file.read(text.data(), static_cast<std::streamsize>(length));
-    return text;
-  };
-
-  std::string text = part(0, std::min(size, longest_header));
-  const std::size_t table = text.find(first_table);
-  if (table == std::string::npos || part(size - last_line.size(), last_line.size()) != last_line) {
-    return std::nullopt;
-  }
-  text.resize(table + first_table.size());
-  if (const std::size_t line = text.find("\n \"metadata\": "); line != std::string::npos) {
-    text.erase(line, text.find('\n', line + 1) - line);
-  }
-  if (!support::contains(text, "\n \"complete\": true")) {
-    const std::string tables = part(table, size - table);
-    if (const std::size_t open = tables.find("\n \"open\": ["); open != std::string::npos) {
-      text.append("],").append(tables, open, tables.find(table_end, open) - open);
+    if (extent == Extent::whole || text.size() > count) continue;
+    try {
+      return parse(text, extent);
+    } catch (const BadProfile&) {
+      continue;  // It needs more than the first chunk, or has a fault that is reported below.
     }
   }
+  if (std::ferror(file.get()) != 0) throw BadProfile(std::strerror(errno));
+  return parse(text, extent);
+}
+
+std::optional<Header> header_of_rank(const std::string& path) {
+  std::error_code unreadable;
+  if (!std::filesystem::is_regular_file(path, unreadable)) return std::nullopt;
   try {
-    return parse(text.append(last_line));
+    const Header header = read(path, Extent::header);
+    return header.merged_ranks ? std::nullopt : std::optional(header);
   } catch (const BadProfile&) {
     return std::nullopt;
   }

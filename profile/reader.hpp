@@ -21,15 +21,20 @@ struct BadProfile : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// How much of a profile is wanted. The parse stops there, and so finds no fault in the rest.
+enum class Extent : std::uint8_t {
+  header,
+  outline,  ///< The header, and the open spans of an incomplete run.
+  whole,
+};
+
 /// Unknown keys are skipped. Throws BadProfile, and nothing else, for any other text.
-Profile parse(std::string_view text);
+Profile parse(std::string_view text, Extent extent = Extent::whole);
 
 /// Parses a file or a pipe. Throws BadProfile, also when it cannot be read.
-Profile read(const std::string& path);
+Profile read(const std::string& path, Extent extent = Extent::whole);
 
-/// Parses only the header, without its metadata, and the open spans of an incomplete run. That is
-/// many times faster, but finds no fault elsewhere. Returns nothing unless the file is regular,
-/// sound and in the writer's layout.
-std::optional<Profile> read_outline(const std::string& path);
+/// The header of one rank's profile. It is empty for a merged profile, and for any other file.
+std::optional<Header> header_of_rank(const std::string& path);
 
 }  // namespace kokkos_overlays::profile

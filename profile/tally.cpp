@@ -14,7 +14,7 @@ std::uint64_t untimed_launches_of(const Row& row) {
 
 }  // namespace
 
-Tally::Tally(const Timed& timed, std::uint64_t launches, std::uint64_t untimed_launches)
+Tally::Tally(const TimeEstimate& timed, std::uint64_t launches, std::uint64_t untimed_launches)
     : launches_(launches),
       untimed_launches_(timed.seconds ? std::min(untimed_launches, launches) : launches),
       samples_(timed.samples),
@@ -28,6 +28,11 @@ Tally::Tally(const Timed& timed, std::uint64_t launches, std::uint64_t untimed_l
                        : Interval{0, 2 * seconds_}) {}
 
 Tally::Tally(const Span& span) : Tally(span, span.calls, span.untimed_calls.value_or(0)) {}
+
+/// A window does not say how many calls it leaves out, and they may have begun before it.
+Tally::Tally(const WindowSpan& span) : Tally(span, span.calls, 0) {
+  untimed_launches_ = span.partial || !span.seconds ? 1 : 0;
+}
 
 Tally::Tally(const Row& row) : Tally(row, row.launches, untimed_launches_of(row)) {
   unused_samples_ = row.unused_samples;
@@ -65,8 +70,7 @@ std::optional<double> Tally::seconds_per_launch() const {
 }
 
 std::optional<Interval> Tally::bounds() const {
-  constexpr double tolerated = 0.01;
-  if (!bounded_ || unbounded_seconds_ > tolerated * seconds_) return std::nullopt;
+  if (!bounded_ || unbounded_seconds_ > tolerated_without_bounds * seconds_) return std::nullopt;
   return bounds_;
 }
 
@@ -83,7 +87,7 @@ void Tally::limit_upper_bound(double seconds) {
   bounds_.high = std::min(bounds_.high, std::max(seconds, seconds_));
 }
 
-void Tally::store_time(Timed& timed) const {
+void Tally::store_time(TimeEstimate& timed) const {
   const std::optional<Interval> interval = bounds();
   timed.samples = samples_;
   timed.seconds = seconds();
@@ -95,6 +99,12 @@ void Tally::store(Span& span) const {
   store_time(span);
   span.calls = launches_;
   span.untimed_calls = partial() ? std::optional(untimed_launches_) : std::nullopt;
+}
+
+void Tally::store(WindowSpan& span) const {
+  store_time(span);
+  span.calls = launches_;
+  span.partial = span.partial || partial();
 }
 
 void Tally::store(Row& row) const {

@@ -17,9 +17,13 @@ struct Interval {
 /// The sum of the counts and time estimates of rows. The calls of a span count as launches.
 class Tally {
  public:
+  /// A sum keeps its bounds while no more than this share of its time has none.
+  static constexpr double tolerated_without_bounds = 0.01;
+
   Tally() = default;
   explicit Tally(const Row& row);
   explicit Tally(const Span& span);
+  explicit Tally(const WindowSpan& span);
   /// Throws std::runtime_error if a count overflows.
   Tally& operator+=(const Tally& other);
 
@@ -31,7 +35,6 @@ class Tally {
   /// `seconds` divided by the launches that it stands for.
   std::optional<double> seconds_per_launch() const;
   /// The sums of the rows' bounds. Ranks pick the same launches, so their errors do not cancel.
-  /// It is empty if more than 1% of the time has no bounds.
   std::optional<Interval> bounds() const;
   /// Whether `seconds` leaves out launches, so that the true time is larger.
   bool partial() const { return timed_ && untimed_launches_ > 0; }
@@ -49,10 +52,11 @@ class Tally {
   /// Overwrites the row's columns whose merge rule is `tallied`.
   void store(Row& row) const;
   void store(Span& span) const;
+  void store(WindowSpan& span) const;
 
  private:
-  Tally(const Timed& timed, std::uint64_t launches, std::uint64_t untimed_launches);
-  void store_time(Timed& timed) const;
+  Tally(const TimeEstimate& timed, std::uint64_t launches, std::uint64_t untimed_launches);
+  void store_time(TimeEstimate& timed) const;
 
   std::uint64_t launches_ = 0;
   std::uint64_t untimed_launches_ = 0;

@@ -2,12 +2,16 @@
 
 #include <algorithm>
 
+#include "kokkos_overlays/experimental/device.hpp"
+#include "profile/span_kinds.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::profile {
 
 bool is_device(std::string_view backend) {
-  return backend != "Serial" && backend != "OpenMP" && backend != "Threads";
+  const auto& names = experimental::backend_names;
+  const auto number = std::find(names.begin(), names.end(), backend) - names.begin();
+  return !experimental::is_synchronous(static_cast<std::uint32_t>(number));
 }
 
 bool has_fence_latency(const Header& header) {
@@ -29,11 +33,12 @@ double self_seconds_of(const Copy& copy) {
 }
 
 std::vector<BreakdownPart> parts_of(const Breakdown& breakdown, bool has_device) {
-  std::vector<BreakdownPart> parts{
-      {"kernels", has_device ? "kernel launches" : "kernels", breakdown.kernels},
-      {"fences", "fences", breakdown.fences},
-      {"copies", "copies", breakdown.copies},
-      {"host", "host code", breakdown.host}};
+  std::vector<BreakdownPart> parts;
+  for (const Part* part : all_parts) {
+    const bool launches = has_device && part == &kernel_part;
+    parts.push_back(
+        {part->key, launches ? "kernel launches" : part->label, breakdown.*part->seconds});
+  }
   std::stable_sort(parts.begin(), parts.end(),
                    [](const auto& a, const auto& b) { return a.seconds > b.seconds; });
   return parts;
@@ -48,12 +53,11 @@ std::optional<std::string> DeviceTimeline::unexplained_wait(const Breakdown& bre
   constexpr double fence_latency = 10e-6;
   constexpr double least_share_of_wait = 0.2;
   constexpr double least_share_of_run = 0.05;
-  const double wall = breakdown.kernels + breakdown.fences + breakdown.copies + breakdown.host;
   const double estimate = kernels_.seconds().value_or(0);
   const double unexplained = breakdown.fences - fence_calls_ * fence_latency -
                              kernels_.bounds().value_or(Interval{estimate, estimate}).high;
   if (empty() || unexplained <= least_share_of_wait * breakdown.fences ||
-      unexplained <= least_share_of_run * wall) {
+      unexplained <= least_share_of_run * total_of(breakdown)) {
     return std::nullopt;
   }
   return "The host waited " + support::format_duration(breakdown.fences) +

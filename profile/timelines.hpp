@@ -39,7 +39,7 @@ struct BreakdownPart {
   double seconds = 0;
 };
 
-/// The four parts, the longest first. On a device, the kernels' part is labelled as launches.
+/// The parts, the longest first. On a device, the kernels' part is labelled as launches.
 std::vector<BreakdownPart> parts_of(const Breakdown& breakdown, bool has_device);
 
 /// What ran on the device, collected from the rows of a profile.

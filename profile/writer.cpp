@@ -1,12 +1,11 @@
 #include "profile/writer.hpp"
 
-#include <stdexcept>
 #include <utility>
 
 namespace kokkos_overlays::profile {
 
 Writer::Writer(const Header& header, Sink sink)
-    : sink_(std::move(sink)), whole_run_(header.breakdown), pending_("{\"format\": ") {
+    : sink_(std::move(sink)), pending_("{\"format\": ") {
   append_json(pending_, std::string(format_name));
   pending_ += ",\n \"version\": ";
   append_json(pending_, format_version);
@@ -15,40 +14,30 @@ Writer::Writer(const Header& header, Sink sink)
 }
 
 void Writer::begin_table(std::string_view table) {
-  if (!tables_.insert(table).second) {
-    throw std::logic_error("the rows of \"" + std::string(table) + "\" are not consecutive");
-  }
-  if (!table_.empty()) pending_ += "\n ]";
+  if (std::exchange(has_table_, true)) pending_ += "\n ]";
   pending_.append(",\n \"").append(table).append("\": [");
-  table_ = table;
+  has_row_ = false;
 }
 
-void Writer::begin_row(std::string_view table) {
+void Writer::begin_row() {
   constexpr std::size_t chunk = 1U << 16U;
   if (pending_.size() >= chunk) {
     sink_(pending_);
     pending_.clear();
   }
-  if (table == table_) {
-    pending_ += ',';
-  } else {
-    begin_table(table);
-  }
-  pending_ += "\n  ";
+  pending_ += std::exchange(has_row_, true) ? ",\n  " : "\n  ";
 }
 
-void Writer::finish() {
-  for_each_table([&](const char* key, auto /*table*/, Need need) {
-    const bool expected = need == Need::required || (need == Need::optional && whole_run_);
-    if (expected && tables_.count(key) == 0) begin_table(key);
-  });
-  sink_(pending_.append("\n ]}\n"));
-}
+void Writer::finish() { sink_(pending_.append(ending)); }
 
 void write(const Profile& profile, const Writer::Sink& sink) {
   Writer writer(profile, sink);
-  for_each_table([&](const char* /*key*/, auto table, Need) {
-    for (const auto& row : profile.*table) writer.add(row);
+  for_each_table([&](const char* /*key*/, auto table, Need need) {
+    const auto& rows = profile.*table;
+    const bool expected = need == Need::required || (need == Need::optional && profile.breakdown);
+    if (rows.empty() && !expected) return;
+    writer.begin_table<typename std::decay_t<decltype(rows)>::value_type>();
+    for (const auto& row : rows) writer.add(row);
   });
   writer.finish();
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -15,32 +14,36 @@ namespace kokkos_overlays::profile {
 class Writer {
  public:
   using Sink = std::function<void(std::string_view)>;
+  static constexpr std::string_view ending = "\n ]}\n";
 
   Writer(const Header& header, Sink sink);
 
-  /// Adds a row to the table of its type. Tables may come in any order, but the rows of one table
-  /// must be consecutive; otherwise this throws std::logic_error.
+  /// Tables may come in any order.
+  template <class RowType>
+  void begin_table() {
+    for_each_table([&](const char* key, auto table, Need) {
+      if constexpr (std::is_same_v<decltype(table), std::vector<RowType> Profile::*>)
+        begin_table(key);
+    });
+  }
+
+  /// Adds a row to the table that was last begun.
   template <class RowType>
   void add(const RowType& row) {
-    for_each_table([&](const char* key, auto table, Need) {
-      if constexpr (std::is_same_v<decltype(table), std::vector<RowType> Profile::*>) {
-        begin_row(key);
-        append_json(pending_, row);
-      }
-    });
+    begin_row();
+    append_json(pending_, row);
   }
 
   void finish();
 
  private:
-  void begin_row(std::string_view table);
+  void begin_row();
   void begin_table(std::string_view table);
 
   Sink sink_;
-  bool whole_run_;
   std::string pending_;
-  std::string_view table_;             ///< The table that is being written.
-  std::set<std::string_view> tables_;  ///< All tables that have been begun.
+  bool has_table_ = false;
+  bool has_row_ = false;  ///< In the current table.
 };
 
 /// Writes a whole profile.

@@ -19,13 +19,17 @@ ko_add_sampler_layer(timers
 if(CUPTI_FOUND)
   target_sources(ko_timers PRIVATE timers/cupti.cpp)
   target_link_libraries(ko_timers PRIVATE ko_cupti_headers)
+  if(BUILD_TESTING)
+    add_library(ko_no_cupti OBJECT timers/no_cupti.cpp)  # Compiling it is the test.
+    target_link_libraries(ko_no_cupti PRIVATE ko_timers)
+  endif()
 else()
   target_sources(ko_timers PRIVATE timers/no_cupti.cpp)
 endif()
 ko_add_sampler_layer(tables
-  SOURCES catalog.cpp estimate.cpp host_times.cpp memory.cpp names.cpp open_spans.cpp sections.cpp
-    site.cpp snapshot.cpp span_tree.cpp successor_rows.cpp successors.cpp
-    history.cpp history_rows.cpp
+  SOURCES catalog.cpp estimate.cpp history.cpp history_rows.cpp host_times.cpp kernel_rows.cpp
+    memory.cpp names.cpp open_spans.cpp row_index.cpp sections.cpp site.cpp snapshot.cpp
+    span_tree.cpp successor_rows.cpp successors.cpp
   USES ko_policy ko_timers ko_profile)
 ko_add_sampler_layer(output
   SOURCES background_thread.cpp coverage.cpp daemon_check.cpp exit_guard.cpp flush_schedule.cpp
@@ -34,8 +38,10 @@ ko_add_sampler_layer(output
 
 ko_add_overlay(sampler
   device_timers.cpp
+  flusher.cpp
   host_timeline.cpp
   launches.cpp
+  profile_source.cpp
   reporter.cpp
   sampler.cpp
   settings.cpp

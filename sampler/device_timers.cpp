@@ -10,13 +10,7 @@
 
 namespace kokkos_overlays::sampler {
 
-bool DeviceTimers::cannot_start_yet(std::uint32_t device) const {
-  return plan_.timer == TimerKind::cupti && !tried_.load(std::memory_order_relaxed) &&
-         experimental::backend_of(device) == experimental::cuda_backend &&
-         experimental::stream_capture_under_way();
-}
-
-TraceTimer* DeviceTimers::tracer_for(std::uint32_t device) {
+std::optional<TraceTimer*> DeviceTimers::tracer_for(std::uint32_t device) {
   if (plan_.timer != TimerKind::cupti || experimental::is_synchronous_id(device)) return nullptr;
   if (const auto backend = experimental::backend_of(device);
       backend != experimental::cuda_backend) {
@@ -25,7 +19,10 @@ TraceTimer* DeviceTimers::tracer_for(std::uint32_t device) {
     }
     return nullptr;
   }
-  if (!tried_.load(std::memory_order_acquire)) start();
+  if (!tried_.load(std::memory_order_acquire)) {
+    if (experimental::stream_capture_under_way()) return std::nullopt;
+    start();
+  }
   TraceTimer* timer = tracer();
   if (timer == nullptr || timer->failure() == nullptr) return timer;
   if (detached_.first()) {

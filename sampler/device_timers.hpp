@@ -17,11 +17,10 @@ class DeviceTimers {
  public:
   DeviceTimers(const Plan& plan, const Clock& clock) : plan_(plan), clock_(clock) {}
 
-  /// Whether this launch would load CUPTI during a stream capture, which that could break.
-  bool cannot_start_yet(std::uint32_t device) const;
   /// The tracing timer, if it is the one for this launch. The first CUDA launch starts it, so a
   /// program without one never loads CUPTI, and the tools behind have by then said what they need.
-  TraceTimer* tracer_for(std::uint32_t device);
+  /// It is empty during a stream capture before that, which loading CUPTI could break.
+  std::optional<TraceTimer*> tracer_for(std::uint32_t device);
   /// The timer for a launch that is not traced.
   Timer& timer_for(std::uint32_t device);
   /// The tracing timer, if it was ever started.

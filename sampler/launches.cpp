@@ -31,7 +31,7 @@ class ChainDevice final : public Device {
 
 void drop(const BeginKernel& event, callback_chainer& next, Site& site) {
   experimental::assign_id(next, event);
-  site.open_id = SpanTree::digest(*event.id);
+  site.open_id = *event.id;
 }
 
 std::optional<OpenPick> take_pick(Thread& thread, std::uint64_t id) {
@@ -43,16 +43,6 @@ std::optional<OpenPick> take_pick(Thread& thread, std::uint64_t id) {
   const OpenPick pick = *found;
   open.erase(std::next(found).base());
   return pick;
-}
-
-/// Picks pile up only if their ends never come.
-std::optional<OpenPick> take_pick_if_full(Thread& thread) {
-  const experimental::Lock lock(thread.tables.tree.mutex());
-  std::vector<OpenPick>& open = thread.open_picks;
-  if (open.size() < most_open_picks) return std::nullopt;
-  const OpenPick oldest = open.front();
-  open.erase(open.begin());
-  return oldest;
 }
 
 /// A task may end on another thread than it began on.
@@ -94,30 +84,34 @@ void Launches::begin(const BeginKernel& event, callback_chainer& next, Thread& t
   SpanTree& tree = thread.tables.tree;
   Site& site = tree.current();
   experimental::name_kernel(next, site.name);
-  thread.picks.streams.launched(event.device, !experimental::is_synchronous_id(event.device));
+  thread.picks.streams.launched(event.device, site.on_device);
   // Most launches of a folded name, or after a wrong guess, need no more than their count.
   if (++thread.picks.launches < thread.picks.due && site.calls < site.next_stop) {
     return drop(event, next, site);
   }
-  if (timers_.cannot_start_yet(event.device)) {
+  if (!try_policy(event, next, thread)) {
     drop(event, next, site);
-    return timeline_.begin(thread);
+    timeline_.begin(thread);
   }
-  const bool may_pick = picks_host_kernels_ || !experimental::is_synchronous_id(event.device);
+}
+
+bool Launches::try_policy(const BeginKernel& event, callback_chainer& next, Thread& thread) {
+  const std::optional<TraceTimer*> tracer = timers_.tracer_for(event.device);
+  if (!tracer) return false;
+  SpanTree& tree = thread.tables.tree;
+  Site& site = tree.current();
+  const bool may_pick = picks_host_kernels_ || site.on_device;
   Launch launch{thread.picks,
                 may_pick ? tree.picks_of(site).picks : thread.never_picked,
                 site.calls,
                 event.device,
                 {}};
-  TraceTimer* tracer = timers_.tracer_for(event.device);
-  if (tracer != nullptr) launch.tracing = tracer->costs();
+  if (*tracer != nullptr) launch.tracing = (*tracer)->costs();
   const bool due = policy_->is_due(launch);
   if (thread.picks.wait.active() || launch.kernel.has_costly_wait()) {
     policy_->note_launch(launch, clock_.now());
   }
-  if (due && try_pick(event, next, thread, launch, tracer)) return;
-  drop(event, next, site);
-  timeline_.begin(thread);
+  return due && try_pick(event, next, thread, launch, *tracer);
 }
 
 bool Launches::try_pick(const BeginKernel& event, callback_chainer& next, Thread& thread,
@@ -163,16 +157,22 @@ bool Launches::try_pick(const BeginKernel& event, callback_chainer& next, Thread
   forward(next, event);
   thread.forwarded_launches = thread.forwarded_launches + 1;
   open.id = *event.id;
-  site.open_id = SpanTree::digest(open.id);
+  site.open_id = open.id;
   open.timer->begin(open.timing);
 
-  if (std::optional<OpenPick> oldest = take_pick_if_full(thread)) {
-    oldest->timer->abandon(oldest->timing);
+  // Picks pile up only if their ends never come.
+  std::optional<OpenPick> oldest;
+  {
+    const experimental::Lock lock(tree.mutex());
+    if (thread.open_picks.size() == most_open_picks) {
+      oldest = thread.open_picks.front();
+      thread.open_picks.erase(thread.open_picks.begin());
+    }
+    OpenPick& stored = thread.open_picks.emplace_back(open);
+    stored.timing.start = timeline_.begin_after_delay(thread);
+    stored.worked = stored.timing.start - entered - stored.timing.waited;
   }
-  const experimental::Lock lock(tree.mutex());
-  OpenPick& stored = thread.open_picks.emplace_back(open);
-  stored.timing.start = timeline_.begin_after_delay(thread);
-  stored.worked = stored.timing.start - entered - stored.timing.waited;
+  if (oldest) oldest->timer->abandon(oldest->timing);
   return true;
 }
 
@@ -228,19 +228,21 @@ void Launches::note_synchronization(Thread& thread) {
   if (thread.picks.wait.active()) policy_->note_synchronization(thread.picks, clock_.now());
 }
 
-void Launches::end_tracing(Thread& thread, void (*fence)(std::uint32_t)) {
+void Launches::end_tracing(callback_chainer& next, Thread& thread) {
   thread.picks.cost = thread.picks.cost + timers_.take_hidden_cost();
   TraceTimer* tracer = timers_.tracer();
   if (tracer == nullptr) return;
-  if (fences_ && fence != nullptr && tracer->awaits_records() &&
-      !experimental::host_kernel_open()) {
+  if (fences_ && tracer->awaits_records()) {
     // Kokkos fences right after it has finalized the tool, so this wait is no cost.
     const double start = clock_.now();
     constexpr std::uint32_t device = experimental::cuda_device;
     thread.tables.open.begin_wait(thread.tables.tree.current(), device, start);
-    fence(device);
-    const double end = clock_.now();
-    HostTimeline::add_wait(thread, thread.tables.tree.current(), end - start, end);
+    if (next.fence(device)) {
+      const double end = clock_.now();
+      HostTimeline::add_wait(thread, thread.tables.tree.current(), end - start, end);
+    } else {
+      thread.tables.open.cancel_wait();
+    }
   }
   tracer->conclude();
 }

@@ -26,15 +26,15 @@ class Launches {
   void note_fence(Thread& thread, std::uint32_t device);
   /// The program waits for the device, or ends.
   void note_synchronization(Thread& thread);
-  /// Collects the last records at Finalize. The SDK fences no more by then, so this takes Kokkos's
-  /// own action, or null.
-  void end_tracing(Thread& thread, void (*fence)(std::uint32_t));
+  /// Collects the last records at Finalize.
+  void end_tracing(callback_chainer& next, Thread& thread);
 
   /// Whether an open host kernel has long kept device launches from being picked.
   bool stalled() const { return stall_warning_.done(); }
 
  private:
-  /// Returns false if the launch is not picked after all.
+  // These return false if the launch is not picked.
+  bool try_policy(const BeginKernel& event, callback_chainer& next, Thread& thread);
   bool try_pick(const BeginKernel& event, callback_chainer& next, Thread& thread, Launch& launch,
                 Timer* tracer);
   void put_off(Thread& thread);

@@ -14,14 +14,12 @@
 #include "sampler/reporter.hpp"
 #include "sampler/tool_arguments.hpp"
 #include "support/known_tools.hpp"
-#include "support/text.hpp"
 
 namespace kokkos_overlays::sampler {
 namespace {
 
 using experimental::callback_of;
 using experimental::Traits;
-using support::or_empty;
 
 bool over_tool() { return (experimental::traits_behind() & Traits::observes) != 0; }
 
@@ -50,11 +48,6 @@ class Sampler {
     reporter_->start();
   }
 
-  void on(const ProvideToolActions& event, callback_chainer& next) {
-    fence_action_ = event.actions.fence;
-    next(event);
-  }
-
   void on(const ParseArgs& event, callback_chainer& next) { next(tool_arguments_.complete(event)); }
 
   void on(const PrintHelp& event, callback_chainer& next) {
@@ -68,7 +61,7 @@ class Sampler {
     Site* site =
         thread.tables.tree.try_enter(SpanTag::kernel(event.kind, event.device), event.name);
     if (KOKKOS_OVERLAY_UNLIKELY(site == nullptr)) return nullptr;
-    site->open_id = SpanTree::digest(*event.id);
+    site->open_id = *event.id;
     ++thread.picks.launches;
     thread.picks.streams.launched(event.device, site->on_device);
     if (site->name == nullptr) __builtin_unreachable();
@@ -134,7 +127,7 @@ class Sampler {
   void on(const BeginFence& event, callback_chainer& next, Thread& thread) {
     launches_->note_fence(thread, event.device);
     next(event);
-    enter(SpanTag::fence(event.device), or_empty(event.name), thread);
+    enter(SpanTag::fence(event.device), event.name, thread);
     timeline_->begin(thread);
   }
 
@@ -146,9 +139,10 @@ class Sampler {
   void on(const BeginDeepCopy& event, callback_chainer& next, Thread& thread) {
     regions_->fence_before(callback_of(event), next, thread);
     next.unfenced(event);
-    const SpanTag tag = SpanTag::copy(tables_.catalog.space_number(event.from_space.view()),
-                                      tables_.catalog.space_number(event.to_space.view()));
-    thread.tables.tree.add_bytes(enter(tag, or_empty(event.to_label), thread), event.bytes);
+    SpanTree& tree = thread.tables.tree;
+    const SpanTag tag = SpanTag::copy(tree.space_number(event.from_space.view(), tables_.catalog),
+                                      tree.space_number(event.to_space.view(), tables_.catalog));
+    tree.add_bytes(enter(tag, event.to_label, thread), event.bytes);
     timeline_->begin(thread);
   }
 
@@ -245,7 +239,7 @@ class Sampler {
       reporter_->guard_exit(exit_status);
     } else if (!experimental::is_help_run()) {
       launches_->note_synchronization(thread);
-      if (!exit_status) launches_->end_tracing(thread, fence_action_);
+      if (!exit_status) launches_->end_tracing(next, thread);
       reporter_->conclude(exit_status, launches_->stalled());
     }
     next(event);
@@ -254,7 +248,6 @@ class Sampler {
 
   bool forwards_regions_ = false;
   bool forwards_fences_ = false;
-  void (*fence_action_)(std::uint32_t) = nullptr;
   Settings settings_;
   Plan plan_;
   Clock clock_;

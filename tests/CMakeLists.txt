@@ -11,18 +11,46 @@ add_subdirectory(tools)
 # ko_add_test(<name> SOURCES <file>... [LIBRARIES <target>...] [NEEDS <target>...] [LABEL <label>])
 # A Catch2 program whose cases become CTest tests, labelled <label> or else <name>. NEEDS lists
 # what it loads or runs.
+#
+# ThreadSanitizer can find something only where threads run, so its build has only the cases that
+# are tagged [threads]. The target `tests` builds what the registered cases need.
+add_custom_target(tests)
 function(ko_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" LABEL "SOURCES;LIBRARIES;NEEDS")
   if(NOT arg_LABEL)
     set(arg_LABEL ${name})
   endif()
-  add_executable(test_${name} ${arg_SOURCES})
+  add_executable(test_${name})
+  ko_add_test_sources(${name} ${arg_SOURCES})
   target_link_libraries(test_${name} PRIVATE ko_test_main ${arg_LIBRARIES})
   if(arg_NEEDS)
     add_dependencies(test_${name} ${arg_NEEDS})
   endif()
-  catch_discover_tests(test_${name} TEST_PREFIX "${name}: "
+  set(cases "")
+  if(KOKKOS_OVERLAYS_SANITIZE STREQUAL thread)
+    set(cases TEST_SPEC "[threads]")
+    get_target_property(sources test_${name} SOURCES)
+    if(NOT sources MATCHES "_test[.]cpp")
+      target_sources(test_${name} PRIVATE ${arg_SOURCES})
+      return()
+    endif()
+  endif()
+  add_dependencies(tests test_${name})
+  catch_discover_tests(test_${name} ${cases} TEST_PREFIX "${name}: "
     PROPERTIES LABELS ${arg_LABEL} TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")
+endfunction()
+
+function(ko_add_test_sources name)
+  foreach(source IN LISTS ARGN)
+    if(KOKKOS_OVERLAYS_SANITIZE STREQUAL thread AND source MATCHES "_test[.]cpp$")
+      set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+      file(STRINGS ${source} tagged REGEX "[[]threads[]]")
+      if(NOT tagged)
+        continue()
+      endif()
+    endif()
+    target_sources(test_${name} PRIVATE ${source})
+  endforeach()
 endfunction()
 
 ko_add_test(support SOURCES support/process_test.cpp)

@@ -97,19 +97,19 @@ const profile::Row* Context::next_of(const profile::Successor& pair) const {
   return find({pair.next_name, pair.next_kind, pair.next_backend, pair.next_regions});
 }
 
-const Context::Pairs& Context::pairs_around(const char* kind, const std::string& name,
+const Context::Pairs& Context::pairs_around(SpanKind kind, const std::string& name,
                                             const Path& path) const {
   static const Pairs none;
-  const auto found = pairs_.find({kind, name, path});
+  const auto found = pairs_.find({std::string(info_of(kind).name), name, path});
   return found != pairs_.end() ? found->second : none;
 }
 
 const Context::Pairs& Context::pairs_around(const profile::Fence& fence) const {
-  return pairs_around("fence", fence.name, fence.regions);
+  return pairs_around(SpanKind::fence, fence.name, fence.regions);
 }
 
 const Context::Pairs& Context::pairs_around(const profile::Copy& copy) const {
-  return pairs_around("copy", copy.label, copy.regions);
+  return pairs_around(SpanKind::copy, copy.label, copy.regions);
 }
 
 Context::LaunchCost Context::launch_cost(const std::string& backend) const {

@@ -58,7 +58,7 @@ class Context {
 
  private:
   using Pairs = std::vector<const profile::Successor*>;
-  const Pairs& pairs_around(const char* kind, const std::string& name, const Path& path) const;
+  const Pairs& pairs_around(SpanKind kind, const std::string& name, const Path& path) const;
   void measure_launches();
   void measure_round_trip();
   void collect_host_code();

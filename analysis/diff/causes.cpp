@@ -18,7 +18,7 @@ struct Candidate {
   double weight = 0;  ///< About how much it added to the rank on which it grew most.
 };
 
-Candidate candidate_of(const char* kind, const Change& row, double growth, std::size_t ranks) {
+Candidate candidate_of(SpanKind kind, const Change& row, double growth, std::size_t ranks) {
   Candidate candidate{{kind, row.key, growth, row.after.slowest_rank},
                       growth / static_cast<double>(ranks)};
   if (growth <= 0 || !row.after.rank_max_seconds) return candidate;
@@ -49,13 +49,13 @@ void add_host_code(const WholeRunChanges& whole, std::size_t ranks,
         growth -= moved;
       }
     }
-    candidates.push_back(candidate_of("host code", *region, growth, ranks));
+    candidates.push_back(candidate_of(SpanKind::host_code, *region, growth, ranks));
   }
 }
 
 std::string describe(const Cause& cause) {
   std::string text = "+" + support::format_duration(cause.seconds) + " in ";
-  if (cause.kind == "host code") {
+  if (cause.kind == SpanKind::host_code) {
     // The end of a long path says most, so the region's own name is quoted apart from the rest.
     const std::vector<std::string>& path = cause.key;
     text += path.empty() ? "host code outside any region"
@@ -63,11 +63,11 @@ std::string describe(const Cause& cause) {
     if (path.size() > 1) {
       text += " within " + support::quote_name(support::join({path.begin(), path.end() - 1}, "/"));
     }
-  } else if (cause.kind == "copy") {
+  } else if (cause.kind == SpanKind::copy) {
     text += "copies to " + support::quote_name(cause.key[0]) + " from " +
             support::shorten(cause.key[1]) + " to " + support::shorten(cause.key[2]);
   } else {
-    text += cause.kind + " " + support::quote_name(cause.key.front());
+    text += std::string(info_of(cause.kind).name) + " " + support::quote_name(cause.key.front());
   }
   if (cause.slowest_rank) text += " (slowest: rank " + std::to_string(*cause.slowest_rank) + ")";
   return text;
@@ -78,7 +78,7 @@ std::string describe(const Cause& cause) {
 std::vector<Cause> causes_of(const Comparison& comparison) {
   if (comparison.wall.verdict != Verdict::slower) return {};
   std::vector<Candidate> candidates;
-  const auto add_rows = [&](const char* kind, const std::vector<Change>& rows) {
+  const auto add_rows = [&](SpanKind kind, const std::vector<Change>& rows) {
     for (const Change& row : rows) {
       if (!row.before.seconds) continue;
       candidates.push_back(candidate_of(kind, row, row.growth(), comparison.ranks));
@@ -86,10 +86,10 @@ std::vector<Cause> causes_of(const Comparison& comparison) {
   };
   if (comparison.whole) {
     add_host_code(*comparison.whole, comparison.ranks, candidates);
-    add_rows("copy", comparison.whole->copies);
-    add_rows("fence", comparison.whole->fences);
+    add_rows(SpanKind::copy, comparison.whole->copies);
+    add_rows(SpanKind::fence, comparison.whole->fences);
   }
-  add_rows("kernel", comparison.kernels);
+  add_rows(SpanKind::kernel, comparison.kernels);
   std::stable_sort(candidates.begin(), candidates.end(),
                    [](const Candidate& a, const Candidate& b) { return a.weight > b.weight; });
 

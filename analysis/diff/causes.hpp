@@ -11,7 +11,7 @@
 namespace kokkos_overlays::analysis {
 
 struct Cause {
-  std::string kind;              ///< One of `host code`, `copy`, `fence` and `kernel`.
+  SpanKind kind;
   std::vector<std::string> key;  ///< As in `Change`. For host code, it is the region's path.
   double seconds = 0;            ///< The growth, summed over the ranks.
   std::optional<std::uint64_t> slowest_rank;

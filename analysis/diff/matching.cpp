@@ -9,19 +9,19 @@
 namespace kokkos_overlays::analysis {
 namespace {
 
-using Names = std::map<NameKind, std::set<std::string>>;
+using Names = std::map<SpanKind, std::set<std::string>>;
 
 Names names_of(const Side& side) {
   Names names;
   for (const ComparedRun& run : side) {
     for (const auto& row : run.merged.kernels) {
-      if (row.launches > 0) names[NameKind::kernel].insert(row.name);
+      if (row.launches > 0) names[SpanKind::kernel].insert(row.name);
     }
     for (const auto& row : run.merged.regions) {
-      names[NameKind::region].insert(row.path.begin(), row.path.end());
+      names[SpanKind::region].insert(row.path.begin(), row.path.end());
     }
-    for (const auto& row : run.merged.fences) names[NameKind::fence].insert(row.name);
-    for (const auto& row : run.merged.copies) names[NameKind::label].insert(row.label);
+    for (const auto& row : run.merged.fences) names[SpanKind::fence].insert(row.name);
+    for (const auto& row : run.merged.copies) names[SpanKind::copy].insert(row.label);
   }
   return names;
 }
@@ -52,8 +52,8 @@ std::vector<std::string> fold_alike(Sides& sides) {
 
 }  // namespace
 
-const std::string& Matching::name_for(NameKind kind, const std::string& name) const {
-  if (kind == NameKind::kernel) {
+const std::string& Matching::name_for(SpanKind kind, const std::string& name) const {
+  if (kind == SpanKind::kernel) {
     const auto group = groups.group_of.find(name);
     if (group != groups.group_of.end()) return group->second;
   }
@@ -68,16 +68,16 @@ Matching match_names(Sides& sides, const std::vector<Group>& groups) {
   Names before = names_of(sides.before);
   Names after = names_of(sides.after);
 
-  std::set<std::string> kernels = before[NameKind::kernel];
-  kernels.insert(after[NameKind::kernel].begin(), after[NameKind::kernel].end());
+  std::set<std::string> kernels = before[SpanKind::kernel];
+  kernels.insert(after[SpanKind::kernel].begin(), after[SpanKind::kernel].end());
   matching.groups = group_kernels(groups, kernels);
   for (const auto& [kernel, group] : matching.groups.group_of) {
-    before[NameKind::kernel].erase(kernel);
-    after[NameKind::kernel].erase(kernel);
+    before[SpanKind::kernel].erase(kernel);
+    after[SpanKind::kernel].erase(kernel);
   }
 
-  for (const NameKind kind :
-       {NameKind::kernel, NameKind::region, NameKind::fence, NameKind::label}) {
+  for (const SpanKind kind :
+       {SpanKind::kernel, SpanKind::region, SpanKind::fence, SpanKind::copy}) {
     matching.pairs[kind] = pair_labels(before[kind], after[kind]);
   }
   return matching;

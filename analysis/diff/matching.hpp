@@ -15,10 +15,10 @@ namespace kokkos_overlays::analysis {
 struct Matching {
   std::vector<std::string> folded;  ///< The patterns into which some run's names were summed.
   Grouping groups;
-  std::map<NameKind, LabelPairs> pairs;
+  std::map<SpanKind, LabelPairs> pairs;
 
   /// The name under which a row is compared: its group's, its partner's, or its own.
-  const std::string& name_for(NameKind kind, const std::string& name) const;
+  const std::string& name_for(SpanKind kind, const std::string& name) const;
 };
 
 /// Folds the names of all runs alike, then groups kernels, and then pairs the remaining labels.

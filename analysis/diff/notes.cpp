@@ -57,7 +57,7 @@ void note_names(const Matching& matching, Notes& notes) {
         "Some runs folded names that differ in their digits, so all runs were folded alike: " +
         support::quote_some(matching.folded) + ".");
   }
-  const std::vector<std::string>& ambiguous = matching.pairs.at(NameKind::kernel).ambiguous;
+  const std::vector<std::string>& ambiguous = matching.pairs.at(SpanKind::kernel).ambiguous;
   if (!ambiguous.empty()) {
     notes.push_back(
         "These kernels may have moved in their source file, but have no unique partner: " +

@@ -24,13 +24,17 @@ struct Error {
   double below = 0;
   double above = 0;
 
-  /// A row without bounds counts as anything from zero to twice its estimate.
-  void add(const profile::Timed& row) {
-    const double seconds = row.seconds.value_or(0);
-    below += seconds - row.seconds_low.value_or(0);
-    above += row.seconds_high.value_or(2 * seconds) - seconds;
+  void operator+=(const Error& other) {
+    below += other.below;
+    above += other.above;
   }
 };
+
+/// A row without bounds counts as anything from zero to twice its estimate.
+Error error_of(const profile::Timed& row) {
+  const double seconds = row.seconds.value_or(0);
+  return {seconds - row.seconds_low.value_or(0), row.seconds_high.value_or(2 * seconds) - seconds};
+}
 
 /// A time of 0 counts as absent.
 Measure time_of(double seconds, const Error& error = {}) {
@@ -70,32 +74,31 @@ Subject wall_subject(const Sides& sides) {
 Subjects breakdown_subjects(const Sides& sides) {
   return collect(sides, [](const ComparedRun& run, const auto& put) {
     const profile::Breakdown sum = summed_breakdown(run.merged).value_or(profile::Breakdown{});
-    Error kernels;
-    Error fences;
-    Error copies;
-    for (const profile::Row& row : run.merged.kernels) {
-      if (!profile::is_device(row.backend)) kernels.add(row);
-    }
-    for (const profile::Fence& row : run.merged.fences) fences.add(row);
-    for (const profile::Copy& row : run.merged.copies) copies.add(row);
     // Host code is the remainder, so it is too short by whatever the others are too long.
-    const Error host{kernels.above + fences.above + copies.above,
-                     kernels.below + fences.below + copies.below};
-    const auto put_mean = [&](const char* key, double seconds, const Error& error) {
-      const auto ranks = static_cast<double>(run.ranks);
-      put({key}, time_of(seconds / ranks, {error.below / ranks, error.above / ranks}));
+    std::map<const profile::Part*, Error> errors;
+    const auto add = [&](SpanKind kind, const profile::Timed& row) {
+      const Error error = error_of(row);
+      errors[info_of(kind).part] += error;
+      errors[&profile::host_part] += {error.above, error.below};
     };
-    put_mean("kernels", sum.kernels, kernels);
-    put_mean("fences", sum.fences, fences);
-    put_mean("copies", sum.copies, copies);
-    put_mean("host", sum.host, host);
+    for (const profile::Row& row : run.merged.kernels) {
+      if (!profile::is_device(row.backend)) add(SpanKind::kernel, row);
+    }
+    for (const profile::Fence& row : run.merged.fences) add(SpanKind::fence, row);
+    for (const profile::Copy& row : run.merged.copies) add(SpanKind::copy, row);
+    const auto ranks = static_cast<double>(run.ranks);
+    for (const profile::Part* part : profile::all_parts) {
+      const auto [below, above] = errors[part];
+      put({std::string(part->key)},
+          time_of(sum.*part->seconds / ranks, {below / ranks, above / ranks}));
+    }
   });
 }
 
 Subjects kernel_subjects(const Sides& sides, const Matching& matching) {
   return collect(sides, [&](const ComparedRun& run, const auto& put) {
     for (const profile::Row& row : run.merged.kernels) {
-      if (row.launches > 0) put({matching.name_for(NameKind::kernel, row.name)}, measure_of(row));
+      if (row.launches > 0) put({matching.name_for(SpanKind::kernel, row.name)}, measure_of(row));
     }
   });
 }
@@ -108,7 +111,7 @@ Subjects region_subjects(const Sides& sides, const Matching& matching) {
     for (const profile::Region& row : run.merged.regions) {
       Key path;
       for (const std::string& name : row.path) {
-        path.push_back(matching.name_for(NameKind::region, name));
+        path.push_back(matching.name_for(SpanKind::region, name));
       }
       Measure measure = measure_of(row);
       measure.host_seconds = row.host_seconds.value_or(0);
@@ -122,7 +125,7 @@ Subjects copy_subjects(const Sides& sides, const Matching& matching) {
     for (const profile::Copy& row : run.merged.copies) {
       Measure measure = measure_of(row);
       measure.bytes = static_cast<double>(row.bytes);
-      put({matching.name_for(NameKind::label, row.label), row.from, row.to}, measure);
+      put({matching.name_for(SpanKind::copy, row.label), row.from, row.to}, measure);
     }
   });
 }
@@ -130,7 +133,7 @@ Subjects copy_subjects(const Sides& sides, const Matching& matching) {
 Subjects fence_subjects(const Sides& sides, const Matching& matching) {
   return collect(sides, [&](const ComparedRun& run, const auto& put) {
     for (const profile::Fence& row : run.merged.fences) {
-      put({matching.name_for(NameKind::fence, row.name)}, measure_of(row));
+      put({matching.name_for(SpanKind::fence, row.name)}, measure_of(row));
     }
   });
 }

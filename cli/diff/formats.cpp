@@ -2,7 +2,6 @@
 
 namespace kokkos_overlays::cli {
 
-using analysis::NameKind;
 using analysis::Verdict;
 
 const char* name_of(Verdict verdict) {
@@ -21,20 +20,6 @@ const char* name_of(Verdict verdict) {
       break;
   }
   return "cannot tell";
-}
-
-const char* name_of(NameKind kind) {
-  switch (kind) {
-    case NameKind::region:
-      return "region";
-    case NameKind::fence:
-      return "fence";
-    case NameKind::label:
-      return "copy";
-    case NameKind::kernel:
-      break;
-  }
-  return "kernel";
 }
 
 }  // namespace kokkos_overlays::cli

@@ -15,6 +15,5 @@ std::string as_json(const analysis::Comparison& comparison, const analysis::Gate
 
 /// The words that both forms use.
 const char* name_of(analysis::Verdict verdict);
-const char* name_of(analysis::NameKind kind);
 
 }  // namespace kokkos_overlays::cli

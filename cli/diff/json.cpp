@@ -7,6 +7,8 @@
 namespace kokkos_overlays::cli {
 namespace {
 
+using profile::SpanKind;
+
 using namespace analysis;
 
 /// Adds the keys that every change of a time has. `side` gives the object for one side.
@@ -96,10 +98,11 @@ Json whole_run_json(const WholeRunChanges& whole) {
 }
 
 Json cause_json(const Cause& cause) {
-  Json json = cause.kind == "copy"        ? copy_identity(cause.key)
-              : cause.kind == "host code" ? Json{{"path", cause.key}}
-                                          : Json{{"name", cause.key.front()}};
-  json["kind"] = cause.kind;
+  const bool is_host_code = cause.kind == SpanKind::host_code;
+  Json json = cause.kind == SpanKind::copy ? copy_identity(cause.key)
+              : is_host_code               ? Json{{"path", cause.key}}
+                                           : Json{{"name", cause.key.front()}};
+  json["kind"] = is_host_code ? profile::host_part.label : info_of(cause.kind).name;
   json["added_seconds"] = cause.seconds;
   json["slowest_rank"] = or_null(cause.slowest_rank);
   return json;
@@ -109,7 +112,7 @@ Json pairs_json(const Matching& matching) {
   Json pairs = Json::array();
   for (const auto& [kind, labels] : matching.pairs) {
     for (const auto& [before, after] : labels.after_of) {
-      pairs.push_back({{"kind", name_of(kind)}, {"before", before}, {"after", after}});
+      pairs.push_back({{"kind", info_of(kind).name}, {"before", before}, {"after", after}});
     }
   }
   return pairs;

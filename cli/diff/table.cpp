@@ -213,7 +213,7 @@ std::string matched_names(const Comparison& comparison, std::size_t width) {
     for (const auto& [before, after] : labels.after_of) {
       if (++pairs > most_pairs) continue;
       support::NameShortener shortener({before, after});
-      text += wrap(std::string("Paired ") + name_of(kind) + " '" +
+      text += wrap("Paired " + std::string(info_of(kind).name) + " '" +
                        shortener.shorten_for_message(before) + "' with '" +
                        shortener.shorten_for_message(after) + "'.",
                    width);

@@ -5,8 +5,8 @@
 #include <stdexcept>
 
 #include "cli/io/console.hpp"
-#include "profile/identity.hpp"
 #include "profile/output_path.hpp"
+#include "profile/reader.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::cli {
@@ -75,11 +75,11 @@ std::vector<std::string> files_in_place_of(const std::string& path) {
 }
 
 std::vector<std::string> files_recorded_with(const std::string& path) {
-  const auto own = profile::peek_identity(path);
-  if (!own || own->record_id.empty()) return {};
+  const auto own = profile::header_of_rank(path);
+  if (!own || !own->record_id) return {};
   std::vector<std::string> files = files_in_place_of(path);
   const auto is_foreign = [&](const std::string& file) {
-    const auto other = profile::peek_identity(file);
+    const auto other = profile::header_of_rank(file);
     return !other || other->record_id != own->record_id;
   };
   files.erase(std::remove_if(files.begin(), files.end(), is_foreign), files.end());

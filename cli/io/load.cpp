@@ -42,7 +42,7 @@ class ProfileSource {
     for (std::size_t next = index; next < std::min(index + read_ahead, files_.size()); ++next) {
       std::error_code reading_will_tell;
       if (parsing_.count(next) == 0 && fs::is_regular_file(files_[next], reading_will_tell)) {
-        parsing_[next] = std::async(profile::read, files_[next]);
+        parsing_[next] = std::async(profile::read, files_[next], profile::Extent::whole);
       }
     }
     if (auto parsing = parsing_.extract(index)) return parsing.mapped().get();

@@ -8,6 +8,7 @@
 #include "cli/io/files.hpp"
 #include "profile/identity.hpp"
 #include "profile/output_path.hpp"
+#include "profile/reader.hpp"
 
 namespace kokkos_overlays::cli {
 namespace {
@@ -17,7 +18,7 @@ namespace fs = std::filesystem;
 /// A file that no sampler wrote stays until a profile replaces it, and a link stays as a link.
 void remove_profile(const std::string& path) {
   std::error_code stays;
-  if (profile::peek_identity(path)) fs::remove(fs::canonical(path, stays), stays);
+  if (profile::header_of_rank(path)) fs::remove(fs::canonical(path, stays), stays);
   fs::remove(profile::claim_of(path), stays);
 }
 
@@ -35,10 +36,10 @@ void remove_all_programs(const std::string& path) {
 /// The user may have named a run of one rank `run.1.json`, so the rank in the file must match.
 void remove_ranks_from(std::uint64_t lowest, const std::string& pattern, const std::string& path) {
   for (const std::string& file : files_in_place_of(path)) {
-    const auto identity = profile::peek_identity(file);
-    if (!identity || identity->ranks == 1U || identity->rank < lowest) continue;
+    const auto header = profile::header_of_rank(file);
+    if (!header || header->ranks == 1U || header->rank < lowest) continue;
     const std::string first =
-        profile::expand_output_path(pattern, {identity->rank, identity->ranks, ""});
+        profile::expand_output_path(pattern, {header->rank, header->ranks, ""});
     if (profile::path_of_first_program(file) == first) remove_profile(file);
   }
 }
@@ -52,8 +53,9 @@ void begin_recording(const std::string& pattern, const support::Rank& rank, Laun
   } catch (const std::invalid_argument&) {
     return;  // Under ON_ERROR=warn the sampler says what is wrong.
   }
-  const auto earlier = profile::peek_identity(path);
-  launch.set(profile::record_id_variable, profile::new_id(rank, earlier ? earlier->record_id : ""));
+  const auto earlier = profile::header_of_rank(path);
+  launch.set(profile::record_id_variable,
+             profile::new_id(rank, earlier ? earlier->record_id.value_or("") : ""));
   launch.unset(profile::record_mode_variable);
   if (earlier) {
     std::error_code gone;

@@ -11,7 +11,6 @@ namespace {
 
 using analysis::signed_percent;
 using support::format_duration;
-using Type = Node::Type;
 
 constexpr const char* unknown = "-";
 
@@ -23,12 +22,6 @@ std::string interval_text(const profile::Tally& tally) {
   if (seconds == 0) return unknown;
   const std::string below = signed_percent(bounds->low / seconds - 1);
   return "-" + below.substr(1) + " " + signed_percent(bounds->high / seconds - 1);
-}
-
-/// These nodes have a time, but no estimate behind it and no spread over ranks.
-bool is_plain(const Node& node) {
-  return node.type == Type::host_code || node.type == Type::unlisted ||
-         node.type == Type::sample_wait;
 }
 
 }  // namespace
@@ -48,8 +41,9 @@ Figures figures_of(const Node& node, const Run& run) {
   Figures figures;
   figures.time = time_text(tally);
   figures.share = share_text(tally.seconds(), run);
-  if (tally.launches() > 0 || !run.is_whole()) figures.launches = std::to_string(tally.launches());
-  if (is_plain(node) || (run.is_whole() && &node == &run.root)) return figures;
+  if (tally.launches() > 0 || node.sums_kernels)
+    figures.launches = std::to_string(tally.launches());
+  if (node.is_plain) return figures;
   figures.interval = interval_text(tally);
   if (node.is_kernel()) {
     const std::optional<double> seconds = tally.seconds_per_launch();
@@ -69,7 +63,7 @@ bool is_whole_row(const Node& node) {
 
 Figures tree_figures_of(const Node& node, const Run& run) {
   Figures figures = figures_of(node, run);
-  if (!run.is_whole() || is_whole_row(node)) return figures;
+  if (is_whole_row(node)) return figures;
   if (node.tally.seconds() && node.is_region()) return figures;
   if (!node.tally.seconds() && node.tree_seconds == 0) return figures;
   // A region that was never timed took at least as long as what was timed within it.
@@ -81,8 +75,8 @@ Figures tree_figures_of(const Node& node, const Run& run) {
 
 std::string tree_name_of(const Node& node) {
   const std::string name = support::trim(node.name).empty() ? "(unnamed)" : node.name;
-  if (node.type == Type::copy) return "copy: " + name + " (" + node.kind + ")";
-  return node.type == Type::fence ? "fence: " + name : name;
+  if (info_of(node.type).barrier == profile::Barrier::none) return name;
+  return node.type_name() + ": " + name + (node.kind.empty() ? "" : " (" + node.kind + ")");
 }
 
 std::vector<std::string> labels_of(const std::vector<const Node*>& nodes) {
@@ -111,7 +105,7 @@ std::vector<const Node*> pointers_to(const std::vector<Node>& nodes) {
 
 std::vector<Node> kernel_totals_of(const Run& run) {
   const Node& all = run.kernel_total;
-  if (!run.is_whole() || all.host_kernels.launches() == 0 || run.device.empty()) {
+  if (all.host_kernels.launches() == 0 || !run.has_device_timeline()) {
     std::vector<Node> totals{all};
     totals[0].name = "Total";
     return totals;

@@ -11,6 +11,7 @@ namespace kokkos_overlays::cli {
 
 using analysis::Node;
 using analysis::Run;
+using profile::SpanKind;
 
 /// `-` stands for an unknown figure. A time that leaves out launches starts with `>`.
 struct Figures {

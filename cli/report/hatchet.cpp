@@ -40,7 +40,7 @@ Json metrics_of(const Node& node, const Run& run) {
 Json tree_of(const Node& node, const Run& run) {
   Json children = Json::array();
   for (const Node& child : node.children) {
-    if (child.type != Node::Type::host_code) children.push_back(tree_of(child, run));
+    if (child.type != SpanKind::host_code) children.push_back(tree_of(child, run));
   }
   return {{"frame", frame_of(node)},
           {"metrics", metrics_of(node, run)},

@@ -51,7 +51,7 @@ Json node_data(const Node& node, const std::string& label, const Run& run) {
         {"perLaunch", figures.per_launch},
         {"imbalance", figures.imbalance}}},
       {"tree", {{"width", node.tree_seconds}, {"time", in_tree.time}, {"share", in_tree.share}}}};
-  if (const Tally& device = node.device_kernels; run.is_whole() && device.launches() > 0) {
+  if (const Tally& device = node.device_kernels; device.launches() > 0) {
     data["device"] = {{"width", device.seconds().value_or(0)},
                       {"time", time_text(device)},
                       {"share", share_text(device.seconds(), run)}};
@@ -62,9 +62,10 @@ Json node_data(const Node& node, const std::string& label, const Run& run) {
         {"high", bounds->high},
         {"text", format_duration(bounds->low) + " to " + format_duration(bounds->high)}};
   }
+  if (const profile::Part* part = info_of(node.type).part) data["part"] = part->key;
   if (node.spread) data["spread"] = spread_data(*node.spread);
   if (node.is_kernel()) data["kind"] = support::printable(node.kind + ", " + node.backend);
-  if (node.type == Node::Type::copy) data["kind"] = support::format_bytes(node.bytes);
+  if (node.type == SpanKind::copy) data["kind"] = support::format_bytes(node.bytes);
   if (node.is_region()) data["children"] = nodes_data(node.children, run);
   return data;
 }
@@ -301,7 +302,7 @@ std::string as_html(const Run& run) {
             {"advice", advice_data(run)},
             {"listings", listings_data(run)},
             {"metadata", metadata_data(run)},
-            {"root", node_data(run.root, run.is_whole() ? "Whole run" : "All kernels", run)},
+            {"root", node_data(run.root, run.root.name, run)},
             {"totals", nodes_data(kernel_totals_of(run), run)},
             {"kernels", nodes_data(run.kernels, run)}};
   data["shortNames"] = short_names_data(data);

@@ -15,7 +15,6 @@ namespace {
 using support::format_bytes;
 using support::format_duration;
 using Cells = std::vector<std::string>;
-using Type = Node::Type;
 
 /// The order in which columns are left out of a narrow table.
 struct Drop {
@@ -160,14 +159,14 @@ class TreeLister {
     std::vector<Grid::Column> all = kernel_columns(run_);
     if (!run_.is_whole()) return all;
     all.resize(2);
-    if (!run_.device.empty()) all.push_back({"Device", Drop::last});
+    if (run_.has_device_timeline()) all.push_back({"Device", Drop::last});
     all.insert(all.end(), {{"95% interval", Drop::first}, {"Calls", Drop::third}});
     return all;
   }
 
   void add(std::string name, const Node& node, const Figures& f, std::size_t indent) {
     Cells cells{f.time, f.share};
-    if (run_.is_whole() && !run_.device.empty()) cells.push_back(device_cell(node));
+    if (run_.has_device_timeline()) cells.push_back(device_cell(node));
     cells.insert(cells.end(), {f.interval, f.launches});
     if (!run_.is_whole()) cells.push_back(f.per_launch);
     add_line(listing_, {std::move(name), std::move(cells), indent}, f, run_);
@@ -180,7 +179,7 @@ class TreeLister {
     std::size_t hidden = 0;
     for (std::size_t i = 0; i < labels.size(); ++i) {
       const Node& child = region.children[i];
-      if (selection_.has(child) || child.type == Type::host_code) {
+      if (selection_.has(child) || child.type == SpanKind::host_code) {
         add(labels[i] + (child.is_region() ? "/" : ""), child, tree_figures_of(child, run_),
             indent);
         add_children(child, indent + 2);
@@ -213,7 +212,7 @@ struct NamedNode {
 /// Fences, copies or sections, the longest first.
 Listing span_listing(std::string title, std::vector<NamedNode> spans, const Run& run,
                      const RowLimit& limit) {
-  const bool has_bytes = !spans.empty() && spans[0].node->type == Type::copy;
+  const bool has_bytes = !spans.empty() && spans[0].node->type == SpanKind::copy;
   std::vector<Grid::Column> columns{
       {"Time"}, {"Share", Drop::last}, {"95% interval", Drop::first}, {"Calls", Drop::second}};
   if (has_bytes) columns.push_back({"Bytes", Drop::fifth});
@@ -261,7 +260,8 @@ Listing breakdown_listing(const Run& run) {
   for (const profile::BreakdownPart& part : profile::parts_of(*breakdown, has_device)) {
     add(part.label, part.seconds);
     // The waits of all threads are summed, so only those of a single thread are a part of this one.
-    if (part.key == "fences" && sample_waits > 0 && run.merged.threads == 1) {
+    if (part.key == info_of(SpanKind::sample_wait).part->key && sample_waits > 0 &&
+        run.merged.threads == 1) {
       add("the sampler's own", sample_waits, 2);
     }
   }
@@ -332,7 +332,7 @@ Listing fence_listing(const Run& run, const RowLimit& limit) {
   for (const profile::Fence& fence : run.merged.fences) backends.insert(fence.backend);
   std::vector<NamedNode> fences;
   for_each_node(run, [&](const Node& node, const profile::Path& regions) {
-    if (node.type != Type::fence) return;
+    if (node.type != SpanKind::fence) return;
     const std::string backend = backends.size() > 1 ? " (" + node.backend + ")" : "";
     fences.push_back({or_unnamed(node.name) + backend + innermost(regions), &node});
   });
@@ -342,7 +342,7 @@ Listing fence_listing(const Run& run, const RowLimit& limit) {
 Listing copy_listing(const Run& run, const RowLimit& limit) {
   std::vector<NamedNode> copies;
   for_each_node(run, [&](const Node& node, const profile::Path& regions) {
-    if (node.type != Type::copy) return;
+    if (node.type != SpanKind::copy) return;
     copies.push_back({or_unnamed(node.name) + " (" + node.kind + ")" + innermost(regions), &node});
   });
   return span_listing("Copy", std::move(copies), run, limit);

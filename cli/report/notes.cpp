@@ -126,7 +126,7 @@ void warn_of_ending(const Run& run, Notes& notes) {
 void warn_of_open_spans(const Run& run, Notes& notes) {
   using profile::OpenSpan;
   const auto depth = [](const OpenSpan& span) {
-    return std::pair(span.regions.size(), span.kind != "region");
+    return std::pair(span.regions.size(), !is_a(SpanKind::region, span));
   };
   std::map<std::pair<std::uint64_t, std::uint64_t>, const OpenSpan*> innermost;
   for (const OpenSpan& span : run.merged.open) {
@@ -311,7 +311,7 @@ std::vector<std::string> legend_of(const Run& run) {
         "Times and counts are sums over ranks. Imbalance is the slowest rank's excess over the "
         "mean, sampling error included.");
   }
-  if (run.is_whole() && !run.device.empty()) {
+  if (run.has_device_timeline()) {
     legend.emplace_back(
         "The device works while the host goes on or waits in fences, so device time is never "
         "added to host time. A device kernel's host time is that of its launch calls.");
@@ -322,10 +322,9 @@ std::vector<std::string> legend_of(const Run& run) {
   if (any([](const Node& n) { return n.is_kernel() && n.tally.latency_bound(); })) {
     legend.emplace_back("* Latency-bound: the fence's latency is much of each sample.");
   }
-  if (any([&](const Node& n) {
-        const bool is_row = n.is_region() ? run.is_whole() : n.type != Node::Type::sample_wait;
-        return is_row && n.tally.launches() > 0 && n.tally.seconds() && !n.tally.bounds() &&
-               !lost_samples(n);
+  if (any([](const Node& n) {
+        return !n.sums_kernels && !n.is_plain && n.tally.launches() > 0 && n.tally.seconds() &&
+               !n.tally.bounds() && !lost_samples(n);
       })) {
     legend.emplace_back("An interval of - means too few samples to give one.");
   }

@@ -15,8 +15,6 @@
 namespace kokkos_overlays::cli {
 namespace {
 
-using Type = Node::Type;
-
 constexpr const char* root_timer = ".TAU application";
 constexpr std::string_view header =
     "# Name Calls Subrs Excl Incl ProfileCalls # <metadata>"
@@ -94,7 +92,7 @@ class Timeline {
   static bool is_untimed(const Node& node) { return !node.tally.seconds() || node.tally.partial(); }
 
   bool is_launch_call(const Node& node) const {
-    return run_.is_whole() && !of_device_ && node.is_kernel() && node.device_kernels.launches() > 0;
+    return !of_device_ && node.is_kernel() && node.device_kernels.launches() > 0;
   }
 
   /// The two timelines have different names for one thing, because the viewers sum over threads.
@@ -143,13 +141,11 @@ class Timeline {
     }
     for (const Node& child : node.children) {
       if (of_device_ && child.device_kernels.launches() == 0) continue;
-      if (child.type == Type::host_code) {
+      if (child.type == SpanKind::host_code) {
         line.exclusive += child.tree_seconds;
         continue;
       }
-      // A profile of release 0.1 has not counted the calls of regions.
-      const bool is_counted = run_.is_whole() || !child.is_region();
-      const std::uint64_t child_calls = is_counted ? child.tally.launches() : 0;
+      const std::uint64_t child_calls = child.sums_kernels ? 0 : child.tally.launches();
       profile::merge::sum(line.child_calls, child_calls);
       line.inclusive += add(child, names_.timer_of(child, suffix_of(child)), child_calls);
     }
@@ -189,7 +185,7 @@ const std::string& TauWriter::timer_of(const Node& node, std::string_view suffix
 
 std::vector<std::string> TauWriter::profiles_of(const Run& rank) {
   std::vector<std::string> threads{Timeline(*this, rank, false).text()};
-  if (rank.is_whole() && rank.root.device_kernels.launches() > 0) {
+  if (rank.has_device_timeline()) {
     threads.push_back(Timeline(*this, rank, true).text());
   }
   return threads;

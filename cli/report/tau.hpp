@@ -22,7 +22,7 @@ class TauWriter {
   const std::string& timer_of(const analysis::Node& node, std::string_view suffix);
 
  private:
-  using Key = std::tuple<analysis::Node::Type, std::string, std::string, std::string, std::string>;
+  using Key = std::tuple<profile::SpanKind, std::string, std::string, std::string, std::string>;
   std::map<Key, std::string> timers_;
   std::set<std::string> taken_;
 };

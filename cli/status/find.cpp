@@ -15,6 +15,7 @@
 #include "cli/status/process.hpp"
 #include "profile/identity.hpp"
 #include "profile/reader.hpp"
+#include "profile/span_kinds.hpp"
 #include "profile/timelines.hpp"
 
 namespace kokkos_overlays::cli {
@@ -26,10 +27,11 @@ using Files = std::vector<std::string>;
 
 /// Only the kernel rows tell whether an open copy may be waiting for a device.
 profile::Profile read_enough(const std::string& file) {
-  const auto is_copy = [](const profile::OpenSpan& span) { return span.kind == "copy"; };
-  std::optional<profile::Profile> outline = profile::read_outline(file);
-  if (outline && std::none_of(outline->open.begin(), outline->open.end(), is_copy))
-    return std::move(*outline);
+  const auto is_copy = [](const profile::OpenSpan& span) {
+    return is_a(profile::SpanKind::copy, span);
+  };
+  profile::Profile outline = profile::read(file, profile::Extent::outline);
+  if (std::none_of(outline.open.begin(), outline.open.end(), is_copy)) return outline;
   return profile::read(file);
 }
 

@@ -10,6 +10,7 @@
 #include "cli/io/output.hpp"
 #include "cli/status/find.hpp"
 #include "profile/identity.hpp"
+#include "profile/span_kinds.hpp"
 #include "profile/timelines.hpp"
 #include "support/text.hpp"
 
@@ -38,15 +39,15 @@ bool is_on_device(const OpenSpan& span) {
 }
 
 bool is_samplers(const OpenSpan& span) {
-  return span.kind == "fence" && span.name == profile::sampler_fence_name;
+  return is_a(profile::SpanKind::fence, span) && span.name == profile::sampler_fence_name;
 }
 
 std::string describe(const OpenSpan& span) {
   const std::string backend =
       span.backend.empty() ? "" : " (" + support::shorten(span.backend) + ")";
   if (is_samplers(span)) return "a fence of the sampler" + backend;
-  if (span.kind == "copy") return "a copy to " + support::quote_name(span.name);
-  const bool is_launch = span.kind == "kernel" && is_on_device(span);
+  if (is_a(profile::SpanKind::copy, span)) return "a copy to " + support::quote_name(span.name);
+  const bool is_launch = is_a(profile::SpanKind::kernel, span) && is_on_device(span);
   return (is_launch ? "the launch call of " : "") + support::shorten(span.kind) + " " +
          support::quote_name(span.name) + backend;
 }
@@ -108,7 +109,8 @@ std::string describe(const RankGroup& group, State of_run) {
 bool may_wait_for_device(const RankGroup& group) {
   return std::any_of(group.places.begin(), group.places.end(), [&](const Place& place) {
     return std::any_of(place.spans.begin(), place.spans.end(), [&](const OpenSpan& span) {
-      return is_on_device(span) || (span.kind == "copy" && group.members.front()->uses_device);
+      return is_on_device(span) ||
+             (is_a(profile::SpanKind::copy, span) && group.members.front()->uses_device);
     });
   });
 }

@@ -45,6 +45,7 @@ class ErrorStream {
     if (usable_) spare_ = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, lowest_spare);
   }
 
+  /// A refusal is printed even in doubt, because a stream from `fdopen(2)` looks the same.
   void trust() { doubtful_ = false; }
 
   void write(std::string_view text) const {

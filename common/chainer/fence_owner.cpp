@@ -72,7 +72,8 @@ bool in_use_elsewhere(std::uint32_t device) {
 bool fence(std::uint32_t device) {
   EventState& event = this_thread().event;
   if (event.fence == FenceState::fenced) return true;
-  if (phase.load() != Phase::running || !has_fence() || host_kernel_open()) return false;
+  const bool kokkos_is_alive = phase.load() == Phase::running || this_thread().finalizing;
+  if (!kokkos_is_alive || !has_fence() || host_kernel_open()) return false;
   if (driver_is_capturing()) return false;
   // From Kokkos 3.5 on, the action comes back to us with fence events, which nobody should see.
   static constexpr CallbackTable nobody{};

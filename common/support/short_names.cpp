@@ -23,11 +23,8 @@ std::size_t length(std::string_view printable_text) {
       utf8::unchecked::distance(printable_text.begin(), printable_text.end()));
 }
 
-/// FNV-1a. The command and the filter must agree, so it cannot be std::hash.
 std::string hash_of(std::string_view text) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  std::string digits = fmt::format("{:016x}", hash);
+  std::string digits = fmt::format("{:016x}", stable_hash(text));
   // The last letters of the text change mostly the low digits.
   std::reverse(digits.begin(), digits.end());
   return digits;

@@ -44,6 +44,16 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
+/// std::tolower would follow the program's locale.
+std::string with_case(std::string_view text, char from_a, char to_a) {
+  std::string result(text);
+  for (char& letter : result) {
+    if (letter >= from_a && letter <= from_a + ('z' - 'a'))
+      letter = static_cast<char>(letter - from_a + to_a);
+  }
+  return result;
+}
+
 std::string with_three_digits(double value) {
   const double size = std::abs(value);
   return format_fixed(value, size < 9.995 ? 2 : size < 99.95 ? 1 : 0);
@@ -58,24 +68,12 @@ std::string_view trim(std::string_view text) {
   return text.substr(first, text.find_last_not_of(blanks) - first + 1);
 }
 
-std::string uppercase(std::string_view text) {
-  std::string result(text);
-  for (char& letter : result) {
-    if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
-  }
-  return result;
-}
+std::string lowercase(std::string_view text) { return with_case(text, 'A', 'a'); }
+
+std::string uppercase(std::string_view text) { return with_case(text, 'a', 'A'); }
 
 bool ends_with(std::string_view text, std::string_view suffix) {
   return text.size() >= suffix.size() && text.substr(text.size() - suffix.size()) == suffix;
-}
-
-std::string lowercase(std::string_view text) {
-  std::string result(text);
-  for (char& letter : result) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return result;
 }
 
 bool starts_with(std::string_view text, std::string_view prefix) {
@@ -98,6 +96,12 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
   return fmt::to_string(fmt::join(parts, separator));
+}
+
+std::uint64_t stable_hash(std::string_view text) {
+  std::uint64_t hash = 0xcbf29ce484222325U;
+  for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3U;
+  return hash;
 }
 
 std::string printable(std::string_view text) {
@@ -171,9 +175,8 @@ std::optional<std::uint64_t> parse_whole(std::string_view text) {
   text = trim(text);
   if (text.empty()) return std::nullopt;
   std::uint64_t whole = 0;
-  const char* end = text.data() + text.size();
-  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), whole);
-  if (parsed.ec == std::errc() && parsed.ptr == end) return whole;
+  const auto parsed = std::from_chars(text.begin(), text.end(), whole);
+  if (parsed.ec == std::errc() && parsed.ptr == text.end()) return whole;
 
   // `1.000` is a thousand to some and one to others.
   const std::size_t point = text.find('.');

@@ -30,6 +30,9 @@ bool contains(std::string_view text, std::string_view part);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
+/// FNV-1a. Unlike std::hash, it is the same in every program and release, so files may hold it.
+std::uint64_t stable_hash(std::string_view text);
+
 /// Safe for a terminal: control characters and bytes that are not UTF-8 become `\xNN`.
 std::string printable(std::string_view text);
 /// Printable, and at most `limit` characters: a longer text loses its middle. The names of kernels

@@ -6,7 +6,6 @@
 namespace kokkos_overlays::guard {
 namespace {
 
-using support::or_empty;
 using support::quote;
 
 /// Kokkos's back ends allocate scratch space before they load the tool, and free it, mostly without
@@ -27,13 +26,13 @@ void Resources::on(const Allocate& event, callback_chainer& next) {
     next(Deallocate{event.space, known.label.c_str(), event.address, known.bytes});
     known.count = 0;
   }
-  known = {or_empty(event.label), event.bytes, known.count + 1};
-  next(Allocate{event.space, or_empty(event.label), event.address, event.bytes});
+  known = {event.label, event.bytes, known.count + 1};
+  next(event);
 }
 
 void Resources::on(const Deallocate& event, callback_chainer& next) {
   const auto known = allocations_.find({event.address, std::string(event.space.view())});
-  const char* label = or_empty(event.label);
+  const char* label = event.label;
   if (known == allocations_.end()) {
     if (is_scratch_space(label)) return;
     repairs_.note(Repair::lone_free, [&] {
@@ -61,7 +60,7 @@ void Resources::on(const CreateSection& event, callback_chainer& next) {
   if ((experimental::wanted_behind() & creating) == 0) *event.id = ++last_section_;
   next(event);
   Section& section = sections_[*event.id];
-  section.name = or_empty(event.name);
+  section.name = event.name;
   ++section.created;
 }
 

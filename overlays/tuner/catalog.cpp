@@ -45,7 +45,7 @@ bool Catalog::has_kernel_inputs(const RequestValues& request) {
                      [](const VariableValue& input) { return slot_of(input) == kernel_input; });
 }
 
-inline std::size_t Catalog::build_key(const RequestValues& request) {
+inline std::string_view Catalog::build_key(const RequestValues& request) {
   constexpr std::size_t words_per_input = 1 + sizeof(TuningValue) / sizeof(std::uint64_t);
   const std::size_t outputs = request.output_count;
   const std::size_t inputs = request.input_count;
@@ -57,7 +57,7 @@ inline std::size_t Catalog::build_key(const RequestValues& request) {
   *word++ = outputs;
   for (std::size_t i = 0; i < outputs; ++i) {
     const Slot slot = slot_of(request.outputs[i]);
-    if (slot >= kernel_input) return 0;
+    if (slot >= kernel_input) return {};
     *word++ = slot;
   }
   // Inputs come in no fixed order. They are few, so they are sorted by insertion.
@@ -65,7 +65,7 @@ inline std::size_t Catalog::build_key(const RequestValues& request) {
   std::uint64_t* last = first;
   for (std::size_t i = 0; i < inputs; ++i) {
     const Slot slot = slot_of(request.inputs[i]);
-    if (slot == undeclared) return 0;
+    if (slot == undeclared) return {};
     if (slot == kernel_input) continue;
     *last = std::uint64_t{slot} << 32U | i;
     for (std::uint64_t* at = last++; at != first && at[-1] > at[0]; --at) std::swap(at[-1], at[0]);
@@ -89,31 +89,18 @@ inline std::size_t Catalog::build_key(const RequestValues& request) {
       *word++ = variable.bin(value);
     }
   }
-  return outputs == 0 ? 0 : static_cast<std::size_t>(word - key_.data());
-}
-
-inline Catalog::Entry& Catalog::entry_for(const std::uint64_t* key, std::size_t length) {
-  constexpr std::uint64_t multiplier = 0x9e3779b97f4a7c15U;
-  std::uint64_t hash = 0;
-  for (std::size_t i = 0; i < length; ++i) hash = (hash << 7U | hash >> 57U) + key[i];
-  for (hash = (hash ^ hash >> 32U) * multiplier >> 32U;; ++hash) {
-    Entry& entry = table_[hash & table_mask_];
-    if (entry.problem == nullptr) return entry;
-    if (entry.key.size() == length &&
-        std::mismatch(key, key + length, entry.key.data()).first == key + length) {
-      return entry;
-    }
-  }
+  if (outputs == 0) return {};
+  return {reinterpret_cast<const char*>(key_.data()), (word - key_.data()) * sizeof *word};
 }
 
 Problem* Catalog::find(const RequestValues& request) {
-  const std::size_t length = build_key(request);
-  if (length == 0) return nullptr;
-  Problem* known = entry_for(key_.data(), length).problem;
-  return known != nullptr ? known : add(request, length);
+  const std::string_view key = build_key(request);
+  if (key.empty()) return nullptr;
+  const auto known = by_key_.find(key);
+  return known != by_key_.end() ? known->second : add(request, key);
 }
 
-Problem* Catalog::add(const RequestValues& request, std::size_t key_length) {
+Problem* Catalog::add(const RequestValues& request, std::string_view key) {
   const bool full = counted_ >= limit_;
   if (full && cached_.empty()) {
     overflowed_ = true;
@@ -149,16 +136,7 @@ Problem* Catalog::add(const RequestValues& request, std::size_t key_length) {
   Problem& problem = problems_.emplace_back(std::move(record), std::move(outputs), request.outputs,
                                             earlier, may_search_);
   if (earlier != nullptr) cached_.erase(cached);
-  entry_for(key_.data(), key_length) = {{key_.data(), key_.data() + key_length}, &problem};
-  if (2 * problems_.size() > table_.size()) {
-    std::vector<Entry> entries = std::exchange(table_, std::vector<Entry>(2 * table_.size()));
-    table_mask_ = table_.size() - 1;
-    for (Entry& entry : entries) {
-      if (entry.problem == nullptr) continue;
-      Entry& place = entry_for(entry.key.data(), entry.key.size());
-      place = std::move(entry);
-    }
-  }
+  by_key_.emplace(keys_.store(key), &problem);
   return &problem;
 }
 

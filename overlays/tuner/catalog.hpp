@@ -7,10 +7,12 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "kokkos_overlays/events.hpp"
+#include "kokkos_overlays/experimental/name_store.hpp"
 #include "overlays/tuner/problem.hpp"
 
 namespace kokkos_overlays::tuner {
@@ -57,16 +59,10 @@ class Catalog {
 
   Slot slot_for(const char* name, const VariableInfo& info, bool is_output);
 
-  /// A request's key is a row of words, which is quicker to build than a record's key.
-  struct Entry {
-    std::vector<std::uint64_t> key;
-    Problem* problem = nullptr;
-  };
-  /// Writes the key to `key_` and returns its length, or 0 if the request cannot be tuned.
-  std::size_t build_key(const RequestValues& request);
-  /// The entry with this key, or the vacant one where it belongs.
-  Entry& entry_for(const std::uint64_t* key, std::size_t length);
-  [[gnu::noinline]] Problem* add(const RequestValues& request, std::size_t key_length);
+  /// A request's key is a row of words, which is quicker to build than a record's key. It is empty
+  /// if the request cannot be tuned, and points into `key_`.
+  std::string_view build_key(const RequestValues& request);
+  [[gnu::noinline]] Problem* add(const RequestValues& request, std::string_view key);
 
   Records cached_;
   bool may_search_;
@@ -81,9 +77,8 @@ class Catalog {
   std::map<std::string, Slot> by_signature_;
 
   std::deque<Problem> problems_;
-  /// A hash table with linear probing. std::unordered_map would add a third to a request's cost.
-  std::vector<Entry> table_ = std::vector<Entry>(16);
-  std::size_t table_mask_ = table_.size() - 1;
+  experimental::NameStore keys_;
+  std::unordered_map<std::string_view, Problem*> by_key_;
   // These are members so that their memory is reused.
   std::vector<std::uint64_t> key_;
   std::vector<std::uint64_t> order_;

@@ -9,16 +9,6 @@
 #include "support/text.hpp"
 
 namespace kokkos_overlays::tuner {
-namespace {
-
-/// FNV-1a. The cache holds the result, so std::hash, which may change, would not do.
-std::uint64_t checksum(std::string_view text) {
-  std::uint64_t hash = 0xcbf29ce484222325U;
-  for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3U;
-  return hash;
-}
-
-}  // namespace
 
 Variable::Variable(const char* name, const VariableInfo& info, bool is_output)
     : name_(support::printable(name)),
@@ -56,7 +46,8 @@ void Variable::copy_set(const CandidateSet& set) {
   candidates_ = support::join(texts, ", ");
   constexpr std::size_t longest = 200;
   if (candidates_.size() > longest) {
-    candidates_ = fmt::format("{} values with checksum {:016x}", count_, checksum(candidates_));
+    candidates_ =
+        fmt::format("{} values with checksum {:016x}", count_, support::stable_hash(candidates_));
   }
 }
 

@@ -11,6 +11,7 @@
 
 #include "profile/identity.hpp"
 #include "profile/output_path.hpp"
+#include "profile/reader.hpp"
 #include "sampler/output/background_thread.hpp"
 #include "support/atomic_file.hpp"
 #include "support/job.hpp"
@@ -44,12 +45,12 @@ Placement place(const std::string& pattern) {
     // A program writes its profile before it gives up its claim, so the claim is tested first.
     if (shares_name) placement.claim = profile::claim_of(placement.path);
     if (shares_name && !take_claim(placement.claim)) continue;
-    const auto there = profile::peek_identity(placement.path);
+    const auto there = profile::header_of_rank(placement.path);
     if (!there) break;
     const bool taken =
         shares_name && (is_recorded ? there->record_id == record_id : there->job_id == job_id);
     // All ranks must count alike, and only some of them may meet a process id again.
-    if (taken ? is_recorded : program == 1) earlier_id = there->run_id;
+    if (taken ? is_recorded : program == 1) earlier_id = there->run_id.value_or("");
     if (!taken) break;
     unlink(placement.claim.c_str());
   }

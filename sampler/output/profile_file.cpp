@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "profile/identity.hpp"
+#include "profile/reader.hpp"
 #include "profile/writer.hpp"
 #include "support/atomic_file.hpp"
 #include "support/job.hpp"
@@ -16,7 +17,8 @@ namespace {
 
 template <class... Rows>
 void write_tables(const Snapshot& snapshot, profile::Writer& writer) {
-  (snapshot.for_each<Rows>([&](const Rows& row) { writer.add(row); }), ...);
+  ((writer.begin_table<Rows>(), snapshot.for_each<Rows>([&](const Rows& row) { writer.add(row); })),
+   ...);
 }
 
 }  // namespace
@@ -50,22 +52,28 @@ bool ProfileFile::replace(bool final, Content&& content) {
 bool ProfileFile::write(const profile::Header& header, const Snapshot& snapshot, bool final) {
   return replace(final, [&](const profile::Writer::Sink& sink) {
     profile::Writer writer(header, sink);
-    write_tables<profile::Row, profile::Region, profile::Section, profile::Fence, profile::Copy,
-                 profile::SampleWait, profile::Successor, profile::Memory, profile::Allocation,
-                 profile::OpenSpan, profile::Window>(snapshot, writer);
+    // The open spans come first, so that `status` need not read the rest.
+    write_tables<profile::OpenSpan, profile::Row, profile::Region, profile::Section, profile::Fence,
+                 profile::Copy, profile::SampleWait, profile::Successor, profile::Memory,
+                 profile::Allocation, profile::Window>(snapshot, writer);
     writer.finish();
   });
 }
 
-void ProfileFile::mark_daemonized(profile::Header header) {
+void ProfileFile::mark_daemonized(const profile::Header& header) {
   replace(true, [&](const profile::Writer::Sink& sink) {
-    const auto there = profile::peek_identity(path());
-    if (there && there->run_id == run_id()) return sink(profile::marked_as_daemonized(path()));
-    header.complete = false;
-    header.daemonized = true;
-    header.breakdown.emplace();
-    header.written_at = profile::unix_time();
-    profile::Writer(header, sink).finish();
+    profile::Profile marked;
+    const auto there = profile::header_of_rank(path());
+    if (there && there->run_id == run_id()) {
+      marked = profile::read(path());
+    } else {
+      static_cast<profile::Header&>(marked) = header;
+      marked.breakdown.emplace();
+      marked.written_at = profile::unix_time();
+    }
+    marked.complete = false;
+    marked.daemonized = true;
+    profile::write(marked, sink);
   });
 }
 

@@ -27,7 +27,7 @@ class ProfileFile {
   bool write(const profile::Header& header, const Snapshot& snapshot, bool final);
   /// A forked child cannot read the tables, whose locks may be held for ever. It marks the profile
   /// that its parent wrote, or without one writes only `header`.
-  void mark_daemonized(profile::Header header);
+  void mark_daemonized(const profile::Header& header);
   /// Lets another program have the path, if no profile is there.
   void release();
 

@@ -60,8 +60,11 @@ void Ranking::print(std::vector<std::string>& lines, double wall_seconds, double
     entries_.pop_back();
   }
   if (entries_.empty()) return;
-  const std::string each = std::string(calls_) == "launches" ? "per launch" : "per call";
-  lines.push_back(table_line({"time", "share", "95% interval", calls_, each}, noun_));
+  const profile::SpanKindInfo& kind = info_of(kind_);
+  const bool launches = kind_ == profile::SpanKind::kernel;
+  lines.push_back(table_line({"time", "share", "95% interval", launches ? "launches" : "calls",
+                              launches ? "per launch" : "per call"},
+                             std::string(kind.name)));
   std::vector<std::string> names;
   names.reserve(entries_.size());
   for (const Entry& entry : entries_) names.push_back(entry.name);
@@ -74,7 +77,8 @@ void Ranking::print(std::vector<std::string>& lines, double wall_seconds, double
   }
   if (count_ == entries_.size()) return;
   const std::size_t more = count_ - entries_.size();
-  lines.push_back("and " + std::to_string(more) + " more " + (more == 1 ? noun_ : plural_));
+  lines.push_back("and " + std::to_string(more) + " more " +
+                  std::string(more == 1 ? kind.name : kind.plural));
 }
 
 bool Ranking::shows_partial() const {

@@ -5,15 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "profile/span_kinds.hpp"
 #include "profile/tally.hpp"
 
 namespace kokkos_overlays::sampler {
 
 class Ranking {
  public:
-  /// `noun` heads the names, and `calls` their counts.
-  Ranking(const char* noun, const char* plural, const char* calls, std::size_t most_shown)
-      : noun_(noun), plural_(plural), calls_(calls), most_shown_(most_shown) {}
+  Ranking(profile::SpanKind kind, std::size_t most_shown) : kind_(kind), most_shown_(most_shown) {}
 
   /// Consecutive rows of one name are summed. The first one's `remark` follows the name.
   void add(const std::string& name, const profile::Tally& tally, const std::string& remark = {});
@@ -35,9 +34,7 @@ class Ranking {
 
   void rank_last();
 
-  const char* noun_;
-  const char* plural_;
-  const char* calls_;
+  profile::SpanKind kind_;
   std::size_t most_shown_;
   std::size_t count_ = 0;
   std::vector<Entry> entries_;  ///< The longest come first, except for the one being summed.

@@ -21,11 +21,11 @@ constexpr double least_share = 0.01;
 
 /// The parts of the summary that come from the tables.
 struct Contents {
-  Ranking regions{"region", "regions", "calls", 6};
-  Ranking kernels{"kernel", "kernels", "launches", 10};
-  Ranking fences{"fence", "fences", "calls", 3};
-  Ranking copies{"copy", "copies", "calls", 3};
-  Ranking sections{"section", "sections", "calls", 3};
+  Ranking regions{SpanKind::region, 6};
+  Ranking kernels{SpanKind::kernel, 10};
+  Ranking fences{SpanKind::fence, 3};
+  Ranking copies{SpanKind::copy, 3};
+  Ranking sections{SpanKind::section, 3};
   profile::DeviceTimeline device;
   Lines peaks;
   bool folded = false;

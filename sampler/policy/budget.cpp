@@ -5,6 +5,18 @@
 #include <limits>
 
 namespace kokkos_overlays::sampler {
+namespace {
+
+/// The balance is spent over the next eighth of the run so far, which makes the plan correct
+/// itself.
+constexpr double plans_per_run = 8;
+/// Savings from an hour without kernels must not make the next minute several times slower, so no
+/// plan spends more than this multiple of the budget.
+constexpr double fastest_spending = 5;
+/// A run in debt still plans ahead, at this share. `affords` decides when the time has come.
+constexpr double slowest_spending = 0.25;
+
+}  // namespace
 
 void Budget::add(Nanoseconds& sum, double seconds) {
   sum.fetch_add(std::llround(seconds * 1e9), std::memory_order_relaxed);
@@ -27,16 +39,15 @@ double Budget::balance(double now) const {
 }
 
 double Budget::period(double sample_cost, double kernel_seconds, double now) const {
-  // Savings from an hour without kernels must not make the next minute several times slower.
-  const double share =
-      std::min(8 * balance(now) / std::max(get(kernel_time_), 1e-9), 5 * fraction_);
+  const double share = std::min(plans_per_run * balance(now) / std::max(get(kernel_time_), 1e-9),
+                                fastest_spending * fraction_);
   const double per_launch = kernel_seconds * share;
   return per_launch > 0 ? sample_cost / per_launch : std::numeric_limits<double>::infinity();
 }
 
 double Budget::spending_rate(double now) const {
-  // A run in debt still plans ahead. `affords` decides when the time has come.
-  return std::clamp(8 * balance(now) / std::max(now, 1e-9), fraction_ / 4, 5 * fraction_);
+  return std::clamp(plans_per_run * balance(now) / std::max(now, 1e-9),
+                    slowest_spending * fraction_, fastest_spending * fraction_);
 }
 
 }  // namespace kokkos_overlays::sampler

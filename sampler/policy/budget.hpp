@@ -33,8 +33,7 @@ class Budget {
 
   /// One launch in how many can be timed, of a kernel that takes `kernel_seconds` and whose sample
   /// costs `sample_cost`. Each kernel gets a share in proportion to its time, so slow ones are
-  /// timed often. The plan spends the balance over the next eighth of the run so far, which makes
-  /// it correct itself.
+  /// timed often.
   double period(double sample_cost, double kernel_seconds, double now) const;
 
   /// The share of the coming time that samples may take, by the same plan.

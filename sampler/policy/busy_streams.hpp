@@ -12,7 +12,7 @@ namespace kokkos_overlays::sampler {
 class BusyStreams {
  public:
   [[gnu::always_inline]] void launched(std::uint32_t device, bool on_device) {
-    bits_ |= std::uint64_t{on_device} << (device % 64);
+    bits_ |= on_device ? bit_of(device) : 0;
   }
 
   /// A fence of the program. That of another instance does not wait for our streams.

@@ -14,9 +14,9 @@ constexpr std::uint64_t sites_per_row = 4;
 
 }  // namespace
 
-void warn_of_full_table(Once& once, std::uint64_t max_rows, const char* what) {
+void warn_of_full_table(Once& once, std::uint64_t max_rows, std::string_view what) {
   if (!once.first()) return;
-  warn(std::string("the program has more ") + what + " than KOKKOS_TOOLS_SAMPLER_MAX_ROWS=" +
+  warn("the program has more " + std::string(what) + " than KOKKOS_TOOLS_SAMPLER_MAX_ROWS=" +
        std::to_string(max_rows) + " has room for. The rest is counted under " +
        std::string(profile::other_name) + "; raise the setting to tell them apart.");
 }
@@ -69,9 +69,7 @@ Catalog::Admission Catalog::admit(PathId enclosing, SpanTag tag, std::string_vie
   const Name* name = names_.find(text, room, rows_.size());
   auto row = rows_.find({name, enclosing, tag});
   if (name == nullptr || sites_left_ == 0 || (row == rows_.end() && !room)) {
-    constexpr std::array<const char*, span_kind_count> what{"", "region paths", "kernels", "fences",
-                                                            "copies"};
-    warn_of_full_table(full_warning_, max_rows_, what[static_cast<std::size_t>(tag.kind())]);
+    warn_of_full_table(full_warning_, max_rows_, info_of(tag.kind()).plural);
     return {};
   }
   if (row == rows_.end()) {

@@ -28,7 +28,7 @@ struct Path {
 };
 
 /// Warns that a table is full, unless `once` says that it has.
-void warn_of_full_table(Once& once, std::uint64_t max_rows, const char* what);
+void warn_of_full_table(Once& once, std::uint64_t max_rows, std::string_view what);
 
 /// Nothing is ever removed, so what it hands out stays valid. Regions, kernels, fences and copies
 /// each have room for `max_rows` rows.
@@ -80,7 +80,7 @@ class Catalog {
   std::uint64_t max_rows_;
   std::uint64_t sites_left_;
   std::size_t folds_counted_ = 0;  ///< The number of folds when the stale rows were last counted.
-  std::array<Count, span_kind_count> counts_{};
+  std::array<Count, profile::span_kinds.size()> counts_{};
   Once full_warning_;
   NameTable names_;
   const Name* other_name_ = &names_.other();

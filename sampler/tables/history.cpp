@@ -23,20 +23,18 @@ constexpr std::size_t kept_regions = 24;
 constexpr std::size_t most_left_out = 8192;
 
 bool is_device_kernel(const Key& key) {
-  return key.name != nullptr && !experimental::is_synchronous(key.backend);
+  return key.is_kernel() && !experimental::is_synchronous(key.backend);
 }
 
 Key key_of(const Site& site) {
-  if (site.kind() == SpanKind::region) return {nullptr, 0, site.path};
-  Key key{site.row_name, site.tag().backend(), root_path};
+  if (site.kind() == SpanKind::region) return {SpanKind::region, nullptr, 0, site.path};
+  Key key{SpanKind::kernel, site.row_name, site.tag().backend(), root_path};
   if (is_device_kernel(key)) key.path = site.path;
   return key;
 }
 
-void set_bounds(Times& times, std::optional<double> low, std::optional<double> high) {
-  times.low = low.value_or(0);
-  times.high = high.value_or(0);
-  times.unbounded = low ? 0 : times.seconds;
+profile::Tally tally_of(std::uint64_t calls, const profile::TimeEstimate& time) {
+  return profile::Tally(profile::WindowSpan{time, calls, {}});
 }
 
 /// Sets the mean of whole calls from an estimate for `calls` of them.
@@ -57,9 +55,9 @@ void set_unsampled(Times& times, const Samples& all, std::uint64_t calls) {
 }
 
 double size_of(const Entry& entry) {
-  if (entry.key.name == nullptr) return entry.recorded.own;
+  if (!entry.key.is_kernel()) return entry.recorded.own;
   const Times times = entry.times();
-  return times.seconds + times.unsampled;
+  return times.seconds() + times.unsampled;
 }
 
 /// Sums the window's entries that have the same key, and keeps the longest of each kind. `surplus`
@@ -87,8 +85,8 @@ void keep_longest(Window& window, Contents& contents, std::size_t surplus = 0) {
   std::size_t kernels = 0;
   std::size_t regions = 0;
   for (const auto& [size, entry] : by_size) {
-    if (entry->key.name != nullptr ? kernels++ < kept_kernels + surplus
-                                   : regions++ < kept_regions + surplus) {
+    if (entry->key.is_kernel() ? kernels++ < kept_kernels + surplus
+                               : regions++ < kept_regions + surplus) {
       kept.push_back(*entry);
     } else {
       const bool has_room =
@@ -144,8 +142,8 @@ class Collector {
     const bool is_kernel = site.kind() == SpanKind::kernel;
     if (!is_kernel && site.kind() != SpanKind::region) return;
     if (is_kernel) window_.launches += part.calls;
-    Entry entry{key_of(site), {part.calls}, {}};
-    if (is_device_kernel(entry.key)) return add_device_kernel(site, entry);
+    Entry entry{key_of(site), {}, {}};
+    if (is_device_kernel(entry.key)) return add_device_kernel(site, part.calls, entry);
     if (part.calls == 0 && part.ended_calls == 0 && !part.is_open) return;
     set_whole_calls(entry.recorded, part.samples, part.ended_calls);
     if (part.samples.steady_count() == 0 && part.ended_calls > part.samples.count()) {
@@ -167,14 +165,18 @@ class Collector {
     }
     for (const OnHost& part : on_host_) {
       const HostTime& span = thread.spans[part.site];
-      Times times{part.calls, span.samples};
+      const double seconds = span.partial ? std::min(span.certain, span.seconds) : span.seconds;
+      profile::TimeEstimate time{span.samples, seconds, {}, {}};
+      if (span.bounded) {
+        time.seconds_low = std::min(span.low, seconds);
+        time.seconds_high = span.high;
+      }
+      Times times{tally_of(part.calls, time)};
       times.never_sampled = part.never_sampled;
       times.unsampled = part.unsampled;
       times.whole_calls = part.whole_calls;
       times.whole_seconds = part.whole_seconds;
-      times.seconds = span.partial ? std::min(span.certain, span.seconds) : span.seconds;
-      times.own = std::max(0.0, times.seconds - in_child_regions[part.site]);
-      span.bounded ? set_bounds(times, span.low, span.high) : set_bounds(times, {}, {});
+      times.own = std::max(0.0, seconds - in_child_regions[part.site]);
       keep({key_of(*span.site), times, {}});
     }
   }
@@ -196,10 +198,10 @@ class Collector {
     if (window_.entries.size() == 4 * surplus) keep_longest(window_, contents_, surplus);
   }
 
-  void add_device_kernel(const Site& site, Entry& entry) {
+  void add_device_kernel(const Site& site, std::uint64_t launches, Entry& entry) {
+    entry.recorded.tally = tally_of(launches, {0, 0.0, {}, {}});
     PickedKernel* kernel = site.extras ? site.extras->picked.get() : nullptr;
-    set_unsampled(entry.recorded, kernel != nullptr ? kernel->samples() : Samples(),
-                  entry.recorded.calls);
+    set_unsampled(entry.recorded, kernel != nullptr ? kernel->samples() : Samples(), launches);
     if (kernel != nullptr) {
       for (const Measurement& sample : kernel->recent.late) {
         add_late_sample(contents_, entry.key, sample);
@@ -207,7 +209,7 @@ class Collector {
       entry.picks = kernel->recent.samples;
       if (renews_) kernel->recent = {window_.end, {}, {}};
     }
-    if (entry.recorded.calls > 0) keep(entry);
+    if (launches > 0) keep(entry);
   }
 
   Contents& contents_;
@@ -224,11 +226,9 @@ bool History::Key::operator<(const Key& other) const {
 }
 
 History::Times& History::Times::operator+=(const Times& other) {
-  calls += other.calls;
-  samples += other.samples;
+  tally += other.tally;
   for (const auto member :
-       {&Times::seconds, &Times::low, &Times::high, &Times::unbounded, &Times::unsampled,
-        &Times::own, &Times::whole_calls, &Times::whole_seconds}) {
+       {&Times::unsampled, &Times::own, &Times::whole_calls, &Times::whole_seconds}) {
     this->*member += other.*member;
   }
   never_sampled = never_sampled || other.never_sampled;
@@ -237,12 +237,12 @@ History::Times& History::Times::operator+=(const Times& other) {
 
 History::Times History::Entry::times() const {
   if (!is_device_kernel(key) || picks.count() == 0) return recorded;
-  const Estimate estimate = picks.estimate_from_picks(recorded.calls);
-  Times times{recorded.calls, std::min(picks.count(), recorded.calls),
-              estimate.seconds.value_or(0)};
-  set_bounds(times, estimate.low, estimate.high);
-  set_whole_calls(times, picks, recorded.calls);
-  if (estimate.partial) set_unsampled(times, picks, recorded.calls - picks.count());
+  const std::uint64_t launches = recorded.tally.launches();
+  const Estimate estimate = picks.estimate_from_picks(launches);
+  Times times{tally_of(launches, {std::min(picks.count(), launches), estimate.seconds, estimate.low,
+                                  estimate.high})};
+  set_whole_calls(times, picks, launches);
+  if (estimate.partial) set_unsampled(times, picks, launches - picks.count());
   return times;
 }
 
@@ -257,20 +257,19 @@ void History::Contents::rename(const std::function<void(Key&)>& change) {
   }
 }
 
-void History::add_window(Contents& contents, const Threads& threads, double now, bool final,
-                         bool renews) {
+void History::add_window(Contents& contents, const Threads& threads, double now, Moment moment) {
   const double start = contents.windows.empty() ? 0 : contents.windows.back().end;
   if (now <= start) return;
   make_room(contents, now);
   readings_.resize(std::max(readings_.size(), threads.size()));
   Window window{start, now, 0, {}, {}};
   for (std::size_t i = 0; i < threads.size(); ++i) {
-    Collector collector(contents, window, renews);
-    const Stretch stretch{
-        start, readings_[i], renews,
-        [&](const Site& site, const SiteReading& part) { collector.add(site, part); }};
+    Collector collector(contents, window, moment == Moment::window_end);
+    const Stretch stretch{start, readings_[i], [&](const Site& site, const SiteReading& part) {
+                            collector.add(site, part);
+                          }};
     const ThreadTimes times =
-        measure_stretch(threads[i]->tree, threads[i]->open, stretch, now, final);
+        measure_stretch(threads[i]->tree, threads[i]->open, stretch, now, moment);
     collector.add(times);
     if (i == 0) window.breakdown = breakdown_of(times);
   }
@@ -283,14 +282,14 @@ void History::add_window(Contents& contents, const Threads& threads, double now,
 void History::end_window(const Threads& threads, double now) {
   const experimental::Lock lock(mutex_);
   if (!is_due(now)) return;
-  add_window(contents_, threads, now, false, true);
+  add_window(contents_, threads, now, Moment::window_end);
   next_end_ = (std::floor(now / contents_.cell) + 1) * contents_.cell;
 }
 
-History::Contents History::until(const Threads& threads, double now, bool final) {
+History::Contents History::until(const Threads& threads, double now, Moment moment) {
   const experimental::Lock lock(mutex_);
   Contents contents = contents_;
-  add_window(contents, threads, now, final, false);
+  add_window(contents, threads, now, moment);
   // The figures of a very short last window would be mostly noise.
   std::vector<Window>& windows = contents.windows;
   if (windows.size() > 1 && windows.back().end - windows.back().start < contents.cell / 4) {

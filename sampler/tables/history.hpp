@@ -11,6 +11,7 @@
 #include <mutex>
 #include <vector>
 
+#include "profile/tally.hpp"
 #include "sampler/tables/host_times.hpp"
 #include "sampler/tables/tables.hpp"
 
@@ -23,23 +24,20 @@ class History {
   /// A region has only a path. A host kernel has no path, and a device kernel has one because the
   /// samples of one row must not stand for the launches of another.
   struct Key {
+    SpanKind kind = SpanKind::region;
     const Name* name = nullptr;
     std::uint32_t backend = 0;
     PathId path = root_path;
 
+    bool is_kernel() const { return kind == SpanKind::kernel; }
     bool operator<(const Key& other) const;
     bool operator==(const Key& other) const { return !(*this < other) && !(other < *this); }
   };
 
   /// The times of some calls, in a form that can be summed.
   struct Times {
-    std::uint64_t calls = 0;
-    std::uint64_t samples = 0;
-    double seconds = 0;
-    double low = 0;  ///< It leaves out `unbounded`, as `high` does.
-    double high = 0;
-    double unbounded = 0;  ///< The part of `seconds` that has no bounds.
-    /// The usual time of the calls for which the window has no sample. `seconds` leaves it out.
+    profile::Tally tally;
+    /// The usual time of the calls for which the window has no sample. `tally` leaves it out.
     double unsampled = 0;
     double own = 0;  ///< For a region, the time outside its child regions.
     /// The whole calls that the samples stand for, and their time.
@@ -47,6 +45,7 @@ class History {
     double whole_seconds = 0;
     bool never_sampled = false;  ///< Some of the calls have no usual time either.
 
+    double seconds() const { return tally.seconds().value_or(0); }
     Times& operator+=(const Times& other);
   };
 
@@ -86,10 +85,10 @@ class History {
   /// later calls may only add to them. They may all go on running.
   void end_window(const Threads& threads, double now);
   /// The windows that have ended, and the current one up to `now`.
-  Contents until(const Threads& threads, double now, bool final);
+  Contents until(const Threads& threads, double now, Moment moment);
 
  private:
-  void add_window(Contents& contents, const Threads& threads, double now, bool final, bool renews);
+  void add_window(Contents& contents, const Threads& threads, double now, Moment moment);
 
   std::atomic<double> next_end_{1};
   std::mutex mutex_;  ///< It is taken before a tree's.

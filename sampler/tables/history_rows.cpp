@@ -24,7 +24,7 @@ constexpr Quota of_run{8, 4};
 
 /// A kernel is shown summed over its regions.
 Key shown(Key key) {
-  if (key.name != nullptr) key.path = root_path;
+  if (key.is_kernel()) key.path = root_path;
   return key;
 }
 
@@ -39,8 +39,8 @@ std::vector<Key> in_order(const Sums& sums) {
   for (const auto& sum : sums) keys.push_back(sum.first);
   const auto place = [&](const Key& key) {
     const Times& times = sums.at(key);
-    return key.name != nullptr
-               ? std::tuple(-times.seconds - times.unsampled, key.name->readable, key.backend)
+    return key.is_kernel()
+               ? std::tuple(-times.seconds() - times.unsampled, key.name->readable, key.backend)
                : std::tuple(-times.own, std::string_view(), key.path);
   };
   std::sort(keys.begin(), keys.end(),
@@ -51,7 +51,7 @@ std::vector<Key> in_order(const Sums& sums) {
 std::set<Key> longest(const std::vector<Key>& keys, Quota quota) {
   std::set<Key> chosen;
   for (const Key& key : keys) {
-    std::size_t& room = key.name != nullptr ? quota.kernels : quota.regions;
+    std::size_t& room = key.is_kernel() ? quota.kernels : quota.regions;
     if (room == 0) continue;
     --room;
     chosen.insert(key);
@@ -66,24 +66,24 @@ double rounded(double seconds) {
   return std::round(seconds * scale) / scale;
 }
 
-/// As in a Tally, up to 1% of the time may be of doubtful calls, which then count as anything from
-/// nothing to twice their estimate.
+/// Calls without a sample count at their usual time if that is negligible, and are otherwise left
+/// out.
 void store(const Times& times, bool left_out, profile::WindowSpan& row) {
-  constexpr double negligible = 0.01;
-  row.calls = times.calls;
-  row.samples = times.samples;
-  row.partial = left_out;
-  const bool has_unsampled = times.never_sampled || times.unsampled > 0;
-  if (times.samples == 0 && times.seconds == 0 && has_unsampled) return;
-  const bool whole = !times.never_sampled && times.unsampled <= negligible * times.seconds;
-  row.partial = left_out || !whole;
-  const double seconds = times.seconds + (whole ? times.unsampled : 0);
-  row.seconds = rounded(seconds);
-  if (times.whole_calls > 0) row.mean_seconds = rounded(times.whole_seconds / times.whole_calls);
-  const double doubtful = times.unbounded + times.unsampled;
-  if (row.partial || doubtful > negligible * seconds) return;
-  row.seconds_low = rounded(std::min(times.low, seconds));
-  row.seconds_high = rounded(std::max(times.high + 2 * doubtful, seconds));
+  const bool whole = !times.never_sampled &&
+                     times.unsampled <= profile::Tally::tolerated_without_bounds * times.seconds();
+  profile::Tally tally = times.tally;
+  if (whole) tally += profile::Tally(profile::WindowSpan{{0, times.unsampled, {}, {}}, 0, {}});
+  tally.store(row);
+  const bool is_unknown = !whole && row.samples == 0 && times.seconds() == 0;
+  row.partial = left_out || (!whole && !is_unknown);
+  if (is_unknown) row.seconds.reset();
+  if (is_unknown || row.partial) row.seconds_low = row.seconds_high = std::nullopt;
+  if (row.seconds && times.whole_calls > 0) {
+    row.mean_seconds = times.whole_seconds / times.whole_calls;
+  }
+  for (auto* time : {&row.seconds, &row.seconds_low, &row.seconds_high, &row.mean_seconds}) {
+    if (*time) *time = rounded(**time);
+  }
 }
 
 std::uint64_t bits_of(profile::Cells cells) {
@@ -104,8 +104,7 @@ std::uint64_t cells_left_out(const History::Contents& history, const Key& key) {
 
 }  // namespace
 
-void visit_rows(const History::Contents& history,
-                const std::function<void(PathId, profile::Path&)>& describe_path,
+void visit_rows(const History::Contents& history, const RowIndex& index,
                 const std::function<void(const profile::Window&)>& visitor) {
   Sums totals;
   for (const History::Window& window : history.windows) add_entries(window, totals);
@@ -113,7 +112,7 @@ void visit_rows(const History::Contents& history,
   std::uint64_t lacking_kernels = history.any_left_out;
   std::uint64_t lacking_regions = history.any_left_out;
   for (const auto& [key, cells] : history.left_out) {
-    (key.name != nullptr ? lacking_kernels : lacking_regions) |= cells;
+    (key.is_kernel() ? lacking_kernels : lacking_regions) |= cells;
   }
 
   for (const History::Window& window : history.windows) {
@@ -130,18 +129,18 @@ void visit_rows(const History::Contents& history,
     const std::set<Key> own = longest(keys, of_window);
     for (const Key& key : keys) {
       if (own.count(key) + always.count(key) == 0) {
-        (key.name != nullptr ? row.all_kernels : row.all_regions) = false;
+        (key.is_kernel() ? row.all_kernels : row.all_regions) = false;
         continue;
       }
       const bool left_out = (cells_left_out(history, key) & cells) != 0;
-      if (key.name != nullptr) {
+      if (key.is_kernel()) {
         profile::WindowKernel& kernel = row.kernels.emplace_back();
         kernel.name = key.name->readable;
         kernel.backend = experimental::backend_name(key.backend);
         store(sums[key], left_out, kernel);
       } else {
         profile::WindowRegion& region = row.regions.emplace_back();
-        describe_path(key.path, region.path);
+        region.path = index.names_of(key.path);
         region.own_seconds = rounded(sums[key].own);
         store(sums[key], left_out, region);
       }

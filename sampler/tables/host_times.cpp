@@ -46,11 +46,11 @@ HostTime estimate(const Site& site, const SiteReading& reading, bool times_open_
 
 /// Replaces the reading by its part of the stretch, and estimates that.
 HostTime estimate(const Site& site, SiteReading& reading, bool times_open_call,
-                  const Stretch& stretch) {
+                  const Stretch& stretch, Moment moment) {
   const SiteReading whole = reading;
   if (site.index < stretch.readings.size())
     reading = whole.since(stretch.readings[site.index].load());
-  if (stretch.renews) {
+  if (moment == Moment::window_end) {
     if (site.index == stretch.readings.size()) stretch.readings.emplace_back();
     stretch.readings[site.index].store(whole);
   }
@@ -76,13 +76,21 @@ void add_waits_to_spans(ThreadTimes& times) {
   }
 }
 
-/// A span's time in four parts, in the order in which they get room in its holder: what is certain,
-/// the rest up to its lower bound, the rest of its estimate, and what may be counted twice.
-using Parts = std::array<double, 4>;
+/// A span's time in parts, in the order in which they get room in its holder.
+struct Parts {
+  double certain = 0;
+  double likely = 0;     ///< The rest up to its lower bound.
+  double estimated = 0;  ///< The rest of its estimate.
+  double overlap = 0;    ///< What may be counted twice.
+
+  static constexpr auto in_order() {
+    return std::array{&Parts::certain, &Parts::likely, &Parts::estimated, &Parts::overlap};
+  }
+};
 
 /// The sums of what lies directly within one span.
 struct Inner {
-  Parts parts{};
+  Parts parts;
   double waited = 0;
   double overlap = 0;  ///< For an irregular span, the time of those within it that its holder has.
 };
@@ -104,13 +112,13 @@ PageVector<Inner> raise_to_inner_spans(ThreadTimes& times) {
   for (std::size_t index = times.spans.size(); index-- > 1;) {
     HostTime& span = times.spans[index];
     if (!span.bounded || span.low < span.high) {
-      span.certain = std::max(span.certain, inner[index].parts[0] + inner[index].waited);
+      span.certain = std::max(span.certain, inner[index].parts.certain + inner[index].waited);
       span.low = std::max(span.low, span.certain);
       span.seconds = std::max(span.seconds, span.low);
       span.high = std::max(span.high, span.seconds);
     }
     const Parts parts = parts_of(span, inner[index]);
-    for (std::size_t i = 0; i < parts.size(); ++i) inner[span.holder].parts[i] += parts[i];
+    for (const auto part : Parts::in_order()) inner[span.holder].parts.*part += parts.*part;
     if (span.site->parent != nullptr) inner[span.site->parent->index].overlap += span.seconds;
   }
   return inner;
@@ -118,17 +126,17 @@ PageVector<Inner> raise_to_inner_spans(ThreadTimes& times) {
 
 /// Gives `span` its share of the room that `all` compete for. Returns the time that it takes up.
 double fit(HostTime& span, const Parts& own, const Parts& all, double room) {
-  Parts lost{};
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    if (all[i] > room) lost[i] = own[i] * (1 - room / all[i]);
-    room = std::max(0.0, room - all[i]);
+  Parts lost;
+  for (const auto part : Parts::in_order()) {
+    if (all.*part > room) lost.*part = own.*part * (1 - room / all.*part);
+    room = std::max(0.0, room - all.*part);
   }
-  span.seconds = std::max(0.0, span.seconds - lost[0] - lost[1] - lost[2]);
-  if (lost[0] + lost[1] > 0) span.low = span.certain;
+  span.seconds = std::max(0.0, span.seconds - lost.certain - lost.likely - lost.estimated);
+  if (lost.certain + lost.likely > 0) span.low = span.certain;
   span.low = std::min(span.low, span.seconds);
   // What an irregular span has to give up is the time of those within it.
-  span.nested_kernels = lost[3];
-  return std::max(0.0, span.seconds - lost[3]);
+  span.nested_kernels = lost.overlap;
+  return std::max(0.0, span.seconds - lost.overlap);
 }
 
 void fit_into_holders(ThreadTimes& times, const PageVector<Inner>& inner) {
@@ -179,7 +187,7 @@ void find_nested_kernels(ThreadTimes& times) {
 }
 
 ThreadTimes measure(const SpanTree& tree, const OpenSpans& open, const Stretch* stretch, double now,
-                    bool final) {
+                    Moment moment) {
   ThreadTimes times;
   // By index: the span that holds whatever lies within this site.
   std::vector<std::uint32_t> holders;
@@ -190,7 +198,7 @@ ThreadTimes measure(const SpanTree& tree, const OpenSpans& open, const Stretch* 
     if (index == tree.sites().size()) break;
     const Site& site = tree.sites()[index];
     const bool is_open = index != 0 && site.calls > 0 && is_within(&tree.current(), site);
-    const bool lost_end = is_open && final && site.kind() != SpanKind::region;
+    const bool lost_end = is_open && moment == Moment::run_end && site.kind() != SpanKind::region;
     std::optional<double> open_seconds;
     if (is_open) {
       times.open.push_back({&site, open.seconds_open(site, now)});
@@ -205,7 +213,7 @@ ThreadTimes measure(const SpanTree& tree, const OpenSpans& open, const Stretch* 
       ++waits;
     }
     HostTime& time = times.spans.emplace_back(
-        stretch != nullptr ? estimate(site, reading, open_seconds.has_value(), *stretch)
+        stretch != nullptr ? estimate(site, reading, open_seconds.has_value(), *stretch, moment)
                            : estimate(site, reading, open_seconds.has_value()));
     time.holder = index != 0 ? holders[site.parent->index] : 0;
     time.irregular = site.kind() != SpanKind::region && (site.irregular || lost_end);
@@ -221,6 +229,14 @@ ThreadTimes measure(const SpanTree& tree, const OpenSpans& open, const Stretch* 
 
 }  // namespace
 
+void HostTime::store(profile::TimeEstimate& row) const {
+  row.samples = samples;
+  if (timed) row.seconds = seconds;
+  if (!timed || !bounded) return;
+  row.seconds_low = low;
+  row.seconds_high = high;
+}
+
 void reconcile(ThreadTimes& times) {
   add_waits_to_spans(times);
   fit_into_holders(times, raise_to_inner_spans(times));
@@ -233,14 +249,12 @@ profile::Breakdown breakdown_of(const ThreadTimes& times) {
   for (const SiteWait& wait : times.waits) parts.fences += wait.seconds;
   for (const HostTime& span : times.spans) {
     const HostTime* owner = &span;
-    while (owner->site->kind() == SpanKind::region) owner = &times.spans[owner->holder];
-    const SpanKind kind = owner->site->kind();
-    if (kind == SpanKind::kernel) parts.kernels += span.self;
-    if (kind == SpanKind::fence) parts.fences += span.self;
-    if (kind == SpanKind::copy) parts.copies += span.self;
+    while (info_of(owner->site->kind()).part == nullptr) owner = &times.spans[owner->holder];
+    const profile::Part* part = info_of(owner->site->kind()).part;
+    if (part != &profile::host_part) parts.*part->seconds += span.self;
   }
   const double wall = times.spans.front().seconds;
-  const double in_spans = parts.kernels + parts.fences + parts.copies;
+  const double in_spans = total_of(parts);
   parts.host = std::max(0.0, wall - in_spans);
   // A wait that ended while a flush was reading the tree can take the sum past its wall time.
   parts.fences = std::max(0.0, parts.fences - std::max(0.0, in_spans - wall));
@@ -279,13 +293,13 @@ SiteReading StoredReading::load() const {
   return reading;
 }
 
-ThreadTimes measure_thread(const SpanTree& tree, const OpenSpans& open, double now, bool final) {
-  return measure(tree, open, nullptr, now, final);
+ThreadTimes measure_thread(const SpanTree& tree, const OpenSpans& open, double now, Moment moment) {
+  return measure(tree, open, nullptr, now, moment);
 }
 
 ThreadTimes measure_stretch(const SpanTree& tree, const OpenSpans& open, const Stretch& stretch,
-                            double now, bool final) {
-  return measure(tree, open, &stretch, now, final);
+                            double now, Moment moment) {
+  return measure(tree, open, &stretch, now, moment);
 }
 
 }  // namespace kokkos_overlays::sampler

@@ -17,6 +17,15 @@
 
 namespace kokkos_overlays::sampler {
 
+/// Why the trees are read.
+enum class Moment : std::uint8_t {
+  window_end,  ///< The readings become the start of the history's next window.
+  flush,
+  /// A kernel, fence or copy that is still open has probably lost its end to an exception, so its
+  /// open call gets no time.
+  run_end,
+};
+
 /// A site at one moment.
 struct HostTime {
   const Site* site = nullptr;
@@ -35,6 +44,8 @@ struct HostTime {
   bool partial = false;  ///< No sample stands for the untimed calls.
   bool holds_kernels = false;
   bool irregular = false;  ///< The spans within it may or may not be part of its time.
+
+  void store(profile::TimeEstimate& row) const;
 };
 
 struct OpenCall {
@@ -86,15 +97,13 @@ class StoredReading {
 /// One thread's readings at one moment, by the index of the site.
 using ThreadReadings = std::deque<StoredReading>;
 
-/// The tree's thread may be running. At the end of the run, a kernel, fence or copy that is still
-/// open has probably lost its end to an exception, so with `final` its open call gets no time.
-ThreadTimes measure_thread(const SpanTree& tree, const OpenSpans& open, double now, bool final);
+/// The tree's thread may be running.
+ThreadTimes measure_thread(const SpanTree& tree, const OpenSpans& open, double now, Moment moment);
 
 /// A stretch of the run, and the thread's readings at its start.
 struct Stretch {
   double start = 0;
   ThreadReadings& readings;
-  bool renews = false;  ///< The readings are replaced by those at the end.
   /// It is called with each site's part of the stretch, while the tree's mutex is held.
   std::function<void(const Site&, const SiteReading&)> visit;
 };
@@ -102,7 +111,7 @@ struct Stretch {
 /// The same for a stretch that ends at `now`. Calls for which the stretch has no sample take their
 /// usual time, so that the spans around them get the right rest; their span is marked `partial`.
 ThreadTimes measure_stretch(const SpanTree& tree, const OpenSpans& open, const Stretch& stretch,
-                            double now, bool final);
+                            double now, Moment moment);
 
 /// Divides the thread's wall time by the innermost open kernel, fence or copy.
 profile::Breakdown breakdown_of(const ThreadTimes& times);

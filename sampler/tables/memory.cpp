@@ -4,7 +4,6 @@
 #include <tuple>
 
 #include "kokkos_overlays/experimental/locks.hpp"
-#include "support/text.hpp"
 
 namespace kokkos_overlays::sampler {
 namespace {
@@ -55,7 +54,7 @@ MemoryTable::Space& MemoryTable::space_named(std::string_view name) {
 
 std::uint32_t MemoryTable::row_for(Space& space, const char* label) {
   const bool room = rows_.size() < std::min(max_rows_, most_rows);
-  const Name* name = names_.find(support::or_empty(label), room, rows_.size());
+  const Name* name = names_.find(label, room, rows_.size());
   auto row = space.rows.find(name);
   if (row == space.rows.end() && (name == nullptr || !room)) {
     warn_of_full_table(full_warning_, max_rows_, "labels of allocations");
@@ -111,7 +110,7 @@ void MemoryTable::deallocate(std::string_view space_name, const char* label, con
   }
   if (!has_unlisted_) return;
   // Its bytes were counted under its own name, its family's pattern or `(other)`.
-  const std::string_view text = support::or_empty(label);
+  const std::string_view text = label;
   for (const Name* candidate :
        {names_.find_exact(text), names_.find_pattern(text), &names_.other()}) {
     const auto index = space.rows.find(candidate);

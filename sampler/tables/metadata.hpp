@@ -34,7 +34,6 @@ class MetadataTable {
 
  private:
   static std::string cut(const char* text) {
-    if (text == nullptr) return {};
     const std::size_t length = strnlen(text, longest_text + 1);
     return length <= longest_text ? text : std::string(text, longest_text) + "...";
   }

@@ -4,14 +4,12 @@
 
 #include "kokkos_overlays/experimental/locks.hpp"
 #include "sampler/tables/catalog.hpp"
-#include "support/text.hpp"
 
 namespace kokkos_overlays::sampler {
 
 std::uint32_t SectionTable::create(const char* text, std::uint32_t tool_id) {
   const experimental::Lock lock(mutex_);
-  const Name* name =
-      names_.find(support::or_empty(text), totals_.size() < max_rows_, totals_.size());
+  const Name* name = names_.find(text, totals_.size() < max_rows_, totals_.size());
   if (name == nullptr) {
     warn_of_full_table(full_warning_, max_rows_, "sections");
     name = &names_.other();

@@ -7,6 +7,7 @@
 
 #include "kokkos_overlays/experimental/relaxed.hpp"
 #include "kokkos_overlays/experimental/site_cache.hpp"
+#include "kokkos_overlays/experimental/threads.hpp"
 #include "sampler/policy/policy.hpp"
 #include "sampler/policy/span_policy.hpp"
 #include "sampler/tables/catalog.hpp"
@@ -52,24 +53,28 @@ struct SiteExtras {
 /// A skipped call touches only the first cache line. The alignment also keeps the counter off any
 /// line that holds a name, which other threads compare.
 struct alignas(64) Site : experimental::Site {
+  /// A context is, from the top: the parent's index, whether the name is a pattern, and the tag.
+  static constexpr std::uint64_t pattern_bit = 1U << 24U;
+
+  Site() : nesting(0), is_late(false), on_device(false) {}
+
   /// The end of the open call must leave the fast path, because it is timed or is not the usual
   /// one.
   bool slow_end = false;
   /// It has had a call that did not end, or that ended before a span within it. The spans within it
   /// therefore need not be part of its time.
   experimental::Relaxed<bool> irregular;
-  bool is_late = false;    ///< Its name, or that of a region around it, joined a large family.
-  bool on_device = false;  ///< For a kernel; the fast path need not decode its back end.
+  std::uint8_t depth = 0;
+  std::uint8_t nesting : 6;  ///< How many of it and its ancestors are not regions.
+  bool is_late : 1;          ///< Its name, or that of a region around it, joined a large family.
+  bool on_device : 1;        ///< For a kernel; the fast path need not decode its back end.
   experimental::Relaxed<std::uint64_t> calls;
   std::uint64_t next_stop = 1;  ///< The next call that is timed or due to be picked.
   Site* parent = nullptr;
+  /// The id of a kernel's open call.
+  std::uint64_t open_id = experimental::no_id;
   std::uint32_t index = 0;  ///< Its place in the tree. A parent has a lower one than its children.
-  /// A digest of the id of a kernel's open call. No kernel that was not forwarded has this one.
-  std::uint32_t open_id = UINT32_MAX;
   PathId path = root_path;  ///< The regions that enclose whatever runs within it.
-  std::uint8_t depth = 0;
-  std::uint8_t nesting = 0;  ///< How many of it and its ancestors are not regions.
-  bool exact = true;         ///< It is false where `name` stands for several.
 
   const Name* row_name = nullptr;
   SpanSchedule schedule;
@@ -77,8 +82,11 @@ struct alignas(64) Site : experimental::Site {
   std::unique_ptr<SiteExtras> extras;
 
   SpanTag tag() const { return SpanTag(static_cast<std::uint32_t>(context) & 0xffffffU); }
+  /// It is false where `name` stands for several.
+  bool is_exact() const { return (context & pattern_bit) == 0; }
   SpanKind kind() const { return tag().kind(); }
   const PickedKernel* picked() const { return extras ? extras->picked.get() : nullptr; }
 };
+static_assert(sizeof(Site) <= 192, "a program may have 260,000 sites");
 
 }  // namespace kokkos_overlays::sampler

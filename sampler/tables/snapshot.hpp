@@ -4,14 +4,14 @@
 // the memory of the tables. For the same reason the samples of picks are read only then.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <vector>
 
 #include "profile/profile.hpp"
 #include "sampler/policy/plan.hpp"
-#include "sampler/tables/history.hpp"
-#include "sampler/tables/host_times.hpp"
+#include "sampler/tables/row_index.hpp"
 #include "sampler/tables/tables.hpp"
 
 namespace kokkos_overlays::sampler {
@@ -25,7 +25,7 @@ class Snapshot {
  public:
   struct Options {
     double now = 0;
-    bool final = false;   ///< The run has ended.
+    Moment moment = Moment::flush;
     bool fenced = false;  ///< Picks of device kernels are fenced.
     Mode mode = Mode::budget;
     History* history = nullptr;
@@ -59,38 +59,19 @@ class Snapshot {
   }
 
  private:
-  struct ShownPath {
-    const Name* name = nullptr;
-    std::uint32_t parent = root_path;
-    bool merges = false;  ///< Several of the catalog's paths may have become this one.
-  };
-
-  /// One site's part of a row.
-  struct Share {
-    const HostTime* time;
-    const Name* name;
-    std::uint32_t path;  ///< An index of `paths_`.
-    std::uint32_t thread;
-
-    /// The shares of one row are equivalent.
-    bool operator<(const Share& other) const;
-  };
-  using Shares = PageVector<Share>;
-  using Group = std::pair<Shares::const_iterator, Shares::const_iterator>;
-
   /// The samples behind one kernel row.
-  struct Merged {
+  struct KernelSamples {
     Samples samples;
+    std::uint64_t launches = 0;
     std::uint64_t unused_samples = 0;
+
+    /// A running thread may have added samples since its launches were read.
+    std::uint64_t count() const { return std::min(samples.count(), launches); }
   };
 
-  void resolve_names(const Catalog& catalog);
-  Merged merge_samples(const Group& group) const;
-  bool uses_picks(SpanTag tag) const;
-  template <class Function>
-  void for_each_group(SpanKind kind, Function&& function) const;
-  void describe_path(std::uint32_t path, profile::Path& names) const;
-  void describe_picks(const Merged& merged, const Group& group, profile::Row& row) const;
+  bool uses_picks(const Site& kernel) const;
+  KernelSamples samples_of(const Shares& shares) const;
+  void describe_picks(const KernelSamples& sum, const Shares& shares, profile::Row& row) const;
 
   Options options_;
   std::vector<const ThreadTables*> tables_;
@@ -100,11 +81,7 @@ class Snapshot {
   std::vector<profile::Section> sections_;
   std::map<std::string, std::string> metadata_;
   History::Contents history_;
-
-  std::vector<ShownPath> paths_;           ///< Paths that folding has made equal are one here.
-  std::vector<std::uint32_t> shown_path_;  ///< By the catalog's id, an index of `paths_`.
-  std::vector<std::string> spaces_;
-  Shares shares_;  ///< Sorted, so that the shares of a row are consecutive.
+  RowIndex index_;
 };
 
 }  // namespace kokkos_overlays::sampler

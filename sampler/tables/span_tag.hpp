@@ -1,16 +1,15 @@
 // What sets two spans of the same name apart, in 32 bits that the fast path compares at once.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 
 #include "kokkos_overlays/events.hpp"
 #include "kokkos_overlays/experimental/device.hpp"
+#include "profile/span_kinds.hpp"
 
 namespace kokkos_overlays::sampler {
 
-enum class SpanKind : std::uint8_t { root, region, kernel, fence, copy };
-inline constexpr std::size_t span_kind_count = 5;
+using profile::SpanKind;
 
 class SpanTag {
  public:

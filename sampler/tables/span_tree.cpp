@@ -15,7 +15,7 @@ std::uint32_t pick_seed(const Site& kernel) {
   const std::uint64_t path = kernel.path == root_path ? 0 : kernel.path + 1;
   const std::uint64_t kind = static_cast<std::uint64_t>(kernel.tag().kernel_kind()) + 1;
   const std::uint64_t row =
-      path << 32U | (kernel.exact ? 0 : 1U << 16U) | kind << 8U | kernel.tag().backend();
+      path << 32U | (kernel.is_exact() ? 0 : 1U << 16U) | kind << 8U | kernel.tag().backend();
   return experimental::SiteCache::hash_of(row, kernel.name);
 }
 
@@ -29,7 +29,7 @@ SpanTree::SpanTree() {
 
 const char* SpanTree::region_name(std::size_t level) const {
   const Site* site = regions_[level];
-  return site != nullptr && site->exact ? site->name : inexact_names_[level].c_str();
+  return site != nullptr && site->is_exact() ? site->name : inexact_names_[level].c_str();
 }
 
 SiteExtras& SpanTree::extras_of(Site& site) {
@@ -38,6 +38,15 @@ SiteExtras& SpanTree::extras_of(Site& site) {
     site.extras = std::make_unique<SiteExtras>();
   }
   return *site.extras;
+}
+
+std::uint8_t SpanTree::space_number(std::string_view space, Catalog& catalog) {
+  for (const auto& [name, number] : spaces_) {
+    if (name == space) return number;
+  }
+  const std::uint8_t number = catalog.space_number(space);
+  if (number < UINT8_MAX) spaces_.emplace_back(space, number);
+  return number;
 }
 
 void SpanTree::add_bytes(Site& copy, std::uint64_t bytes) {
@@ -60,11 +69,11 @@ PickedKernel& SpanTree::picks_of(Site& kernel) {
 experimental::Site* SpanTree::find_known(std::uint64_t context, const char* name) {
   if (experimental::Site* expected = cache_.peek(context, name)) return expected;
   experimental::Site& guess = cache_.guess();
-  if (guess.context == (context | pattern_bit) && support::folds_to(name, guess.name)) {
+  if (guess.context == (context | Site::pattern_bit) && support::folds_to(name, guess.name)) {
     return &guess;
   }
   if (experimental::Site* site = cache_.find(context, name)) return site;
-  return support::fold_digits(name, pattern_) ? cache_.find(context | pattern_bit, pattern_)
+  return support::fold_digits(name, pattern_) ? cache_.find(context | Site::pattern_bit, pattern_)
                                               : nullptr;
 }
 
@@ -75,7 +84,6 @@ Site& SpanTree::add(std::uint64_t context, const Catalog::Admission& row) {
   site.context = context;
   site.name = row.name->text.data();
   site.row_name = row.name;
-  site.exact = (context & pattern_bit) == 0;
   site.is_late = row.is_late;
   site.on_device = !experimental::is_synchronous(site.tag().backend());
   site.path = row.path;
@@ -94,15 +102,15 @@ Site& SpanTree::admit(SpanTag tag, const char* name, Catalog& catalog) {
   if (refused != hash) {
     const Catalog::Admission row = catalog.admit(current().path, tag, name);
     if (row.name != nullptr)
-      return add(row.name->is_pattern ? context | pattern_bit : context, row);
+      return add(row.name->is_pattern ? context | Site::pattern_bit : context, row);
     refused = hash;
   }
   // As a pattern with no `#`, the name `(other)` matches no call's name.
   const Name& other = catalog.other_name();
-  if (auto* known = cache_.find(context | pattern_bit, other.text))
+  if (auto* known = cache_.find(context | Site::pattern_bit, other.text))
     return static_cast<Site&>(*known);
   const bool is_region = tag.kind() == SpanKind::region;
-  return add(context | pattern_bit,
+  return add(context | Site::pattern_bit,
              {&other, is_region ? catalog.other_path(current().path) : current().path});
 }
 
@@ -120,11 +128,8 @@ Site& SpanTree::enter(SpanTag tag, const char* name, Catalog& catalog) {
   const std::uint32_t history = cache_.history();
   Site& site = find(tag, name, catalog);
   descend(site);
-  if (tag.kind() == SpanKind::kernel) {
-    successors_.count(site.index, history);
-  } else {
-    note_barrier(tag, site);
-  }
+  if (tag.kind() == SpanKind::kernel) successors_.count(site.index, history);
+  note_barrier(tag, site);
   return site;
 }
 
@@ -138,7 +143,7 @@ Site* SpanTree::push(const char* name, Catalog& catalog) {
   const bool in_other =
       outer != nullptr && (*outer == nullptr || (*outer)->row_name == &catalog.other_name());
   Site* site = in_other ? nullptr : &find(SpanTag::region(), name, catalog);
-  if (site == nullptr || !site->exact) inexact_names_[regions_.size()] = name;
+  if (site == nullptr || !site->is_exact()) inexact_names_[regions_.size()] = name;
   if (site != nullptr) descend(*site);
   regions_.push(site);
   return site;
@@ -159,7 +164,7 @@ Site* SpanTree::find_open(SpanKind kind) const {
 Site* SpanTree::find_open_kernel(std::uint64_t id) const {
   for (Site* site = current_; site != nullptr; site = site->parent) {
     const bool open = site->kind() == SpanKind::kernel && !ended_[site->depth];
-    if (open && site->open_id == digest(id)) return site;
+    if (open && site->open_id == id) return site;
   }
   return nullptr;
 }
@@ -184,7 +189,7 @@ void SpanTree::leave(Site& site) {
     while (current_ != &site) abandon_current();
   }
   // A copy also stands between a kernel within it and the next.
-  if (site.kind() == SpanKind::copy) note_barrier(site.tag(), site);
+  if (info_of(site.kind()).barrier == profile::Barrier::transfer) note_barrier(site.tag(), site);
   if (current_ == &site) return ascend();
   // The spans within it may yet end, so it stays on the path until they have.
   site.irregular = true;

@@ -9,6 +9,8 @@
 #include <deque>
 #include <mutex>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "kokkos_overlays/experimental/region_stack.hpp"
 #include "sampler/tables/site.hpp"
@@ -40,7 +42,7 @@ class SpanTree {
     if (tag.kind() == SpanKind::kernel && !successors_.try_count(site->index, cache_.history())) {
       return nullptr;
     }
-    if (tag.kind() == SpanKind::fence) note_barrier(tag, *site);
+    note_barrier(tag, *site);
     cache_.advance(*site);
     site->calls = call;
     current_ = site;
@@ -58,7 +60,7 @@ class SpanTree {
   /// The kernel must not have been forwarded.
   [[gnu::always_inline]] bool try_leave_kernel(std::uint64_t id) {
     const Site& site = current();
-    return KOKKOS_OVERLAY_LIKELY(site.open_id == digest(id)) && try_leave(site);
+    return KOKKOS_OVERLAY_LIKELY(site.open_id == id) && try_leave(site);
   }
 
   [[gnu::always_inline]] bool try_leave_fence() {
@@ -92,8 +94,6 @@ class SpanTree {
   /// Gives up on all open spans, because their thread has ended.
   void abandon_all();
 
-  static std::uint32_t digest(std::uint64_t id) { return static_cast<std::uint32_t>(id); }
-
   /// The number of open regions, including those beyond `deepest_path`.
   std::uint64_t region_depth() const { return regions_.depth(); }
   /// The number of open regions that have a name.
@@ -104,6 +104,8 @@ class SpanTree {
     if (Site* site = regions_[level]) site->slow_end = true;
   }
 
+  /// The catalog's number for a memory space. Only a thread's first request takes its lock.
+  std::uint8_t space_number(std::string_view space, Catalog& catalog);
   void add_bytes(Site& copy, std::uint64_t bytes);
   /// Creates what is missing, under the mutex.
   SiteExtras& extras_of(Site& site);
@@ -118,8 +120,6 @@ class SpanTree {
   const std::deque<Site>& sites() const { return sites_; }
 
  private:
-  /// A context is, from the top: the parent's index, whether the name is a pattern, and the tag.
-  static constexpr std::uint64_t pattern_bit = 1U << 24U;
   static std::uint64_t context_of(const Site& parent, SpanTag tag) {
     return std::uint64_t{parent.index} << 32U | tag.bits();
   }
@@ -131,10 +131,10 @@ class SpanTree {
   }
 
   [[gnu::always_inline]] void note_barrier(SpanTag tag, const Site& site) {
-    using Barrier = Successors::Barrier;
-    const Barrier fence =
-        experimental::is_synchronous(tag.backend()) ? Barrier::host_fence : Barrier::device_fence;
-    successors_.note_barrier(tag.kind() == SpanKind::copy ? Barrier::copy : fence, site.index);
+    const profile::SpanKindInfo& kind = info_of(tag.kind());
+    if (kind.barrier == profile::Barrier::none) return;
+    const bool is_idle = kind.has_backend && experimental::is_synchronous(tag.backend());
+    successors_.note_barrier(is_idle ? profile::Barrier::idle : kind.barrier, site.index);
   }
 
   void descend(Site& site) {
@@ -159,6 +159,7 @@ class SpanTree {
   std::array<bool, deepest_site + 1> ended_{};
   std::array<std::string, deepest_path> inexact_names_;
   std::string pattern_;
+  std::vector<std::pair<std::string, std::uint8_t>> spaces_;
   /// Hashes of names that found no room, which therefore need not take the catalog's lock again.
   std::array<std::uint64_t, 512> refused_{};
   std::deque<Site> sites_;

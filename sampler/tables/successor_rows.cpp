@@ -17,12 +17,12 @@ void Snapshot::visit(const Visitor<profile::Successor>& visitor) const {
         row_of[thread][site] = nullptr;
     }
   }
-  const Share* first = shares_.data();
-  for (const Share& share : shares_) {
-    if (*first < share) first = &share;
-    const auto site = row_of[share.thread].find(share.time->site->index);
-    if (site != row_of[share.thread].end()) site->second = first;
-  }
+  index_.for_each_row([&](const Shares& shares) {
+    for (const Share& share : shares) {
+      const auto site = row_of[share.thread].find(share.site().index);
+      if (site != row_of[share.thread].end()) site->second = shares.first;
+    }
+  });
 
   std::map<std::array<const Share*, 3>, Successors::Pair> sums;
   for (std::size_t thread = 0; thread < pairs_.size(); ++thread) {
@@ -43,11 +43,11 @@ void Snapshot::visit(const Visitor<profile::Successor>& visitor) const {
 
   const auto describe_kernel = [&](const Share& share, std::string& name, std::string& kind,
                                    std::string& backend, profile::Path& regions) {
-    const SpanTag tag = share.time->site->tag();
+    const SpanTag tag = share.site().tag();
     name = share.name->readable;
     kind = experimental::kind_info(tag.kernel_kind()).name;
     backend = experimental::backend_name(tag.backend());
-    describe_path(share.path, regions);
+    regions = index_.names_of(share.path);
   };
   for (const auto& [key, sum] : sums) {
     // Start-up code has many pairs that occur once, and they would double the size of the file.
@@ -57,9 +57,9 @@ void Snapshot::visit(const Visitor<profile::Successor>& visitor) const {
     describe_kernel(*kernel, row.name, row.kind, row.backend, row.regions);
     describe_kernel(*next, row.next_name, row.next_kind, row.next_backend, row.next_regions);
     if (barrier != nullptr) {
-      row.between = barrier->time->site->kind() == SpanKind::copy ? "copy" : "fence";
+      row.between = info_of(barrier->site().kind()).name;
       row.between_name = barrier->name->text;
-      describe_path(barrier->path, row.between_regions);
+      row.between_regions = index_.names_of(barrier->path);
     }
     row.count = sum.count;
     row.least_gap_seconds = sum.least_gap;

@@ -15,6 +15,7 @@
 
 #include "kokkos_overlays/experimental/relaxed.hpp"
 #include "kokkos_overlays/experimental/site_cache.hpp"
+#include "profile/span_kinds.hpp"
 
 namespace kokkos_overlays::sampler {
 
@@ -23,10 +24,6 @@ class Successors {
  public:
   /// When one more pair comes, the less frequent half is forgotten.
   static constexpr std::size_t most_pairs = 4096;
-
-  /// Of several between two kernels, the table keeps the first of the highest kind. That is the one
-  /// in which the host waits.
-  enum class Barrier : std::uint32_t { host_fence = 1, device_fence, copy };
 
   struct Pair {
     std::uint32_t kernel = 0;
@@ -47,10 +44,10 @@ class Successors {
   }
   void count(std::uint32_t kernel, std::uint32_t history);
 
-  [[gnu::always_inline]] void note_barrier(Barrier kind, std::uint32_t site) {
+  [[gnu::always_inline]] void note_barrier(profile::Barrier kind, std::uint32_t site) {
     const auto rank = static_cast<std::uint32_t>(kind);
     // A fence on the host does not wait, so a gap goes on through it.
-    if (kind != Barrier::host_fence) state_ &= ~timing_gap;
+    if (kind != profile::Barrier::idle) state_ &= ~timing_gap;
     if (rank <= static_cast<std::uint32_t>(state_) >> rank_shift) return;
     state_ = (state_ & ~barrier_bits) | rank << rank_shift | site << 1U;
   }
@@ -74,6 +71,7 @@ class Successors {
   // whether the gap is being timed. No entry has that flag, so it ends the fast path at no cost.
   static constexpr unsigned kernel_shift = 32;
   static constexpr unsigned rank_shift = 30;
+  static_assert(static_cast<unsigned>(profile::Barrier::transfer) < 1U << (32 - rank_shift));
   static constexpr std::uint64_t barrier_bits = 0xfffffffe;
   static constexpr std::uint64_t timing_gap = 1;
   static constexpr float no_gap = std::numeric_limits<float>::infinity();

@@ -12,7 +12,7 @@ endif()
 
 ko_add_test(advice
   SOURCES advice_test.cpp
-  LIBRARIES ko_advised_runs ko_profile_reader ko_virtual_time)
+  LIBRARIES ko_advised_runs ko_profile ko_virtual_time)
 if(TARGET waste AND NOT Kokkos_ENABLE_CUDA)
   target_compile_definitions(test_advice PRIVATE KO_HAS_EXAMPLE)
 endif()

@@ -6,15 +6,15 @@ ko_add_test(cli
   SOURCES support.cpp diff_test.cpp input_test.cpp merge_test.cpp page_test.cpp report_test.cpp
     tau_test.cpp whole_run_test.cpp
     diff_support.cpp diff_names_test.cpp diff_rates_test.cpp diff_whole_run_test.cpp
-  LIBRARIES ko_profile_reader nlohmann_json::nlohmann_json
+  LIBRARIES ko_profile nlohmann_json::nlohmann_json
   NEEDS kokkos-overlay)
 
 if(NOT TARGET kp_filter)
   return()
 endif()
-target_sources(test_cli PRIVATE names_test.cpp record_test.cpp)
+ko_add_test_sources(cli names_test.cpp record_test.cpp)
 add_dependencies(test_cli ko_plugins ko_test_tools)
-target_sources(test_cli PRIVATE history_test.cpp status_test.cpp)
+ko_add_test_sources(cli history_test.cpp status_test.cpp)
 target_link_libraries(test_cli PRIVATE ko_workloads ko_virtual_time)
 
 foreach(version 3.6 3.7 4.6 13 16)
@@ -31,7 +31,7 @@ foreach(version 3.6 3.7 4.6 13 16)
 endforeach()
 
 if(TARGET cg)
-  target_sources(test_cli PRIVATE real_runs_test.cpp)
+  ko_add_test_sources(cli real_runs_test.cpp)
   target_link_libraries(test_cli PRIVATE ko_test_host)
   add_dependencies(test_cli cg)
   if(NOT Kokkos_ENABLE_CUDA)

@@ -67,9 +67,10 @@ std::string by_time(const std::string& profile_text, const Words& more = {}) {
 }
 
 WindowKernel timed(const std::string& name, double seconds, std::uint64_t launches = 100) {
-  return {{launches, launches, seconds, seconds, seconds, seconds / static_cast<double>(launches)},
-          name,
-          "Serial"};
+  return {
+      {{launches, seconds, seconds, seconds}, launches, seconds / static_cast<double>(launches)},
+      name,
+      "Serial"};
 }
 
 /// A rank whose windows end at `ends`, each with the same kernels.
@@ -83,7 +84,8 @@ Profile rank_with(const std::vector<double>& ends, const std::vector<WindowKerne
   return run;
 }
 
-TEST_CASE("a kernel that becomes three times slower shows when, in the history and the report") {
+TEST_CASE("a kernel that becomes three times slower shows when, in the history and the report",
+          "[threads]") {
   const bool on_device = GENERATE(false, true);
   const Environment settings = GENERATE(Environment{}, Environment{{"SAMPLER_RATE", "11"}},
                                         Environment{{"SAMPLER_FLUSH", "0"}});
@@ -144,7 +146,7 @@ TEST_CASE("a run of 24 hours has at most 64 windows, and shows a change in its f
              Has("Kernel 'spmv' became 3.0 times slower at about 14:13:2"));
 }
 
-TEST_CASE("a long call is divided among the windows that it spans") {
+TEST_CASE("a long call is divided among the windows that it spans", "[threads]") {
   const std::string kind = GENERATE("kernel", "the sampler's fence");
   const auto count_threads = [] {
     const std::filesystem::directory_iterator threads("/proc/self/task");
@@ -186,7 +188,8 @@ TEST_CASE("a long call is divided among the windows that it spans") {
   CHECK(kernel_in(run.all.history[kind == "kernel" ? 4 : 1], "k").mean_seconds == 3.0);
 }
 
-TEST_CASE("without the watch thread a window lasts until the next timed call has ended") {
+TEST_CASE("without the watch thread a window lasts until the next timed call has ended",
+          "[threads]") {
   const WholeRun run = run_whole("sampler", {}, [](const FakeKokkos& kokkos) {
     launch_for(kokkos, 1.5);
     work(7);
@@ -241,7 +244,8 @@ TEST_CASE("a joined window marks a kernel that one of its parts had no room for"
   CHECK_FALSE(kernel_in(run.all.history[1], "small at first").partial);
 }
 
-TEST_CASE("the history folds names as the tables do, sums threads, and survives a kill") {
+TEST_CASE("the history folds names as the tables do, sums threads, and survives a kill",
+          "[threads]") {
   const WholeRun run = run_whole("sampler", {}, [](const FakeKokkos& kokkos) {
     on_threads(1, [&](int) { launch_for(kokkos, 0.25, "both"); });
     launch_for(kokkos, 0.25, "both");

@@ -8,7 +8,9 @@ namespace fs = std::filesystem;
 namespace {
 
 /// The example with 1000 iterations, each of which launches spmv once and axpby three times.
-Words solver(const std::string& program = in_build("bin/cg")) { return {program, "500", "1000"}; }
+Words solver_command(const std::string& program = in_build("bin/cg")) {
+  return {program, "500", "1000"};
+}
 
 Words mpirun(int ranks) {
   return {"mpirun", "--allow-run-as-root", "--oversubscribe", "-n", std::to_string(ranks)};
@@ -38,15 +40,15 @@ Profile merged(const Workspace& work, const std::string& name) {
 
 TEST_CASE("record writes a profile that report ranks, and a second run overwrites nothing") {
   const Workspace work;
-  const Outcome first = succeeded(work.overlay(Words{"record", "--"} + solver()));
-  CHECK(first.out == work.run(solver()).out);
+  const Outcome first = succeeded(work.overlay(Words{"record", "--"} + solver_command()));
+  CHECK(first.out == work.run(solver_command()).out);
   const std::string name = advised_name(first);
   CHECK(work.files() == Words{name});
   CHECK(row_named(work.load(name), "axpby").launches == 3000);
   CHECK_THAT(line_starting(work.output({"report", name}), "spmv"), Has(" 1000 "));
 
   const std::string content = read_file(work / name);
-  succeeded(work.overlay(Words{"record", "--"} + solver()));
+  succeeded(work.overlay(Words{"record", "--"} + solver_command()));
   CHECK(work.files().size() == 2);
   CHECK(read_file(work / name) == content);
 }
@@ -54,7 +56,7 @@ TEST_CASE("record writes a profile that report ranks, and a second run overwrite
 TEST_CASE("a percent sign in the working folder's name is no placeholder") {
   const Workspace work;
   fs::create_directory(work / "100%r");
-  succeeded(run_program(Words{overlay_command(), "record", "-o", "p.json"} + solver(),
+  succeeded(run_program(Words{overlay_command(), "record", "-o", "p.json"} + solver_command(),
                         {{}, work / "100%r"}));
   CHECK(work.load("100%r/p.json").complete);
 }
@@ -64,7 +66,7 @@ TEST_CASE("two tools behind the filter see the same picked launches") {
   succeeded(work.overlay(
       Words{"record", "-o", "p.json", "--rate", "10", "--include", "spmv", "--tool",
             in_build("test-tools/liba.so"), "--tool", in_build("test-tools/libb.so"), "--"} +
-          solver(),
+          solver_command(),
       {{"RECORDER_LOG", work / "log"}}));
   const std::string log = read_file(work / "log");
   CHECK(occurrences(log, "a begin_parallel_for spmv") == 100);
@@ -75,15 +77,15 @@ TEST_CASE("two tools behind the filter see the same picked launches") {
 
 TEST_CASE("a bad setting stops the program at its start") {
   const Workspace work;
-  CHECK_THAT(work.refusal(Words{"record", "--set", "SAMPLER_MODE=fast", "--"} + solver()),
+  CHECK_THAT(work.refusal(Words{"record", "--set", "SAMPLER_MODE=fast", "--"} + solver_command()),
              Has("KOKKOS_TOOLS_SAMPLER_MODE=fast"));
 }
 
 TEST_CASE("a job script with the dry run's lines gets a profile from each program it runs") {
   const Workspace work;
   const std::string lines =
-      work.output(Words{"record", "--dry-run", "--rate", "7", "--"} + solver());
-  succeeded(work.run(Words{"sh", "-c", lines + R"("$@" && "$@")", "sh"} + solver()));
+      work.output(Words{"record", "--dry-run", "--rate", "7", "--"} + solver_command());
+  succeeded(work.run(Words{"sh", "-c", lines + R"("$@" && "$@")", "sh"} + solver_command()));
   REQUIRE(work.files().size() == 2);
   for (const std::string& file : work.files()) CHECK(work.load(file).rate == 7U);
 }
@@ -99,10 +101,12 @@ TEST_CASE("behind or before mpirun, one name stands for all ranks of one run") {
   SKIP_UNLESS(has_open_mpi(), "no Open MPI");
   const Workspace work;
   const Words record{overlay_command(), "record", "--"};
-  const Words names{advised_name(succeeded(work.run(mpirun(3) + record + solver()))),
-                    advised_name(succeeded(work.run(mpirun(3) + record + solver()))),
-                    advised_name(succeeded(work.run(record + mpirun(3) + solver()))), "p.json"};
-  succeeded(work.run(mpirun(3) + Words{overlay_command(), "record", "-o", "p.json"} + solver()));
+  const Words names{advised_name(succeeded(work.run(mpirun(3) + record + solver_command()))),
+                    advised_name(succeeded(work.run(mpirun(3) + record + solver_command()))),
+                    advised_name(succeeded(work.run(record + mpirun(3) + solver_command()))),
+                    "p.json"};
+  succeeded(
+      work.run(mpirun(3) + Words{overlay_command(), "record", "-o", "p.json"} + solver_command()));
   CHECK(names[0] != names[1]);
   for (const std::string& name : names) {
     const Profile run = merged(work, name);
@@ -114,7 +118,7 @@ TEST_CASE("behind or before mpirun, one name stands for all ranks of one run") {
 
 TEST_CASE("diff tells the launches that a real change added") {
   const Workspace work;
-  succeeded(work.overlay(Words{"record", "-o", "before.json"} + solver()));
+  succeeded(work.overlay(Words{"record", "-o", "before.json"} + solver_command()));
   succeeded(work.overlay({"record", "-o", "after.json", in_build("bin/cg"), "500", "2000"}));
   CHECK_THAT(line_starting(work.output({"diff", "before.json", "after.json"}), "spmv"),
              Has("1000 -> 2000"));
@@ -124,7 +128,7 @@ TEST_CASE("TAU writes a profile that pprof opens") {
   const std::optional<std::string> bin = peer("tau/x86_64/bin");
   SKIP_UNLESS(bin && !instrumented, "no TAU among the peers, or a sanitizer that must load first");
   const Workspace work;
-  succeeded(work.overlay(Words{"record", "--rate", "7", "--tool", "tau", "--"} + solver(),
+  succeeded(work.overlay(Words{"record", "--rate", "7", "--tool", "tau", "--"} + solver_command(),
                          {{"PATH", *bin + ":/usr/bin:/bin"}}));
   CHECK(fs::exists(work / "profile.0.0.0"));
   CHECK_FALSE(fs::exists(work / "profile.0.0.1"));  // TAU does not see the watch thread.

@@ -16,7 +16,7 @@ if(CUPTI_FOUND)
 endif()
 
 add_library(ko_gpu_platform STATIC platform.cpp slowdown.cpp)
-target_link_libraries(ko_gpu_platform PUBLIC ko_test_host ko_profile_reader)
+target_link_libraries(ko_gpu_platform PUBLIC ko_test_host ko_profile)
 add_dependencies(ko_gpu_platform simulated_gpu_workload)
 
 # The CUDA runtime does not work under the sanitizers, and the toolkit is for this processor.

@@ -10,7 +10,7 @@ target_link_libraries(job PRIVATE job_steps)
 
 ko_add_test(jobs
   SOURCES on_error_test.cpp process_test.cpp runs_test.cpp
-  LIBRARIES ko_workloads ko_profile_reader ko_virtual_time
+  LIBRARIES ko_workloads ko_profile ko_virtual_time
   NEEDS job kokkos-overlay current_probe)
 foreach(target sdk_0_1_probe static_host)
   if(TARGET ${target})

@@ -1,6 +1,5 @@
 // The writer and the reader, against JSON that is written out by hand.
-#include <stdexcept>
-
+#include "profile/filler.hpp"
 #include "profile/reader.hpp"
 #include "profile/writer.hpp"
 #include "tests/support/catch.hpp"
@@ -113,14 +112,55 @@ TEST_CASE("empty tables are written only in a profile of the whole run") {
 TEST_CASE("the writer takes tables in any order, and passes rows on as they come") {
   std::string json;
   Writer writer(Header{}, [&](std::string_view part) { json += part; });
+  writer.begin_table<Section>();
   for (int i = 0; i < 10000; ++i) writer.add(Section{});
   const std::size_t passed_on = json.size();
+  writer.begin_table<Row>();
   writer.add(Row{});
-  CHECK_THROWS_AS(writer.add(Section{}), std::logic_error);
   writer.finish();
   CHECK(json.size() - passed_on < json.size() / 10);
   CHECK(parse(json).sections.size() == 10000);
   CHECK(parse(json).kernels.size() == 1);
+}
+
+struct Wide {
+  std::array<bool, 70> room_for_columns{};
+  bool last = false;
+
+  template <class Visit>
+  static void columns(Visit&& visit) {
+    for (int i = 0; i < 70; ++i)
+      visit(std::to_string(i).c_str(), &Wide::last, Need::required, merge::any);
+  }
+};
+
+TEST_CASE("the reader tells which columns it has seen, also beyond the 64th") {
+  Wide wide;
+  Filler<Wide> filler(wide);
+  json value = true;
+  for (int i = 0; i < 69; ++i) filler.set(std::to_string(i), value);
+  CHECK(filler.fault() == "\"69\" is missing");
+  filler.set("69", value);
+  CHECK(filler.fault().empty());
+  filler.set("68", value);
+  CHECK(filler.fault() == "\"68\" appears twice");
+}
+
+TEST_CASE("a parse of the header or the outline stops before the tables that it does not need") {
+  const std::string damaged = R"("kernels": [{"name": )";
+  CHECK(parse(profile_with(R"("run_id": "r", )" + damaged), Extent::header).run_id == "r");
+  CHECK_THROWS_AS(parse(profile_with(damaged)), BadProfile);
+
+  std::string flush = profile_with(R"("regions": [], "open": [{"name": "k"}], )" + damaged);
+  CHECK(parse(flush, Extent::outline).open.empty());
+  flush.replace(flush.find("true"), 4, "false");
+  CHECK(parse(flush, Extent::outline).open.at(0).name == "k");
+}
+
+TEST_CASE("a header that comes after a table is still read whole") {
+  const std::string sorted =
+      R"({"kernels": [], )" + profile_with(R"("open": [], "pid": 7)").substr(1);
+  CHECK(parse(sorted, Extent::header).pid == 7U);
 }
 
 }  // namespace

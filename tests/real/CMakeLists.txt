@@ -10,6 +10,6 @@ endforeach()
 
 ko_add_test(real
   SOURCES kokkos_test.cpp lightning_test.cpp tools_test.cpp whole_run_test.cpp
-  LIBRARIES ko_workloads ko_profile_reader
+  LIBRARIES ko_workloads ko_profile
   NEEDS awkward cg phases)
 target_compile_definitions(test_real PRIVATE "KO_KOKKOS_TUNES=$<IN_LIST:TUNING,${Kokkos_OPTIONS}>")

@@ -16,7 +16,7 @@ ko_add_test(sampler
     summary_test.cpp
     watch_test.cpp
     whole_run_test.cpp
-  LIBRARIES ko_workloads ko_profile_reader ko_virtual_time)
+  LIBRARIES ko_workloads ko_profile ko_virtual_time)
 set_source_files_properties(cupti_test.cpp PROPERTIES
   COMPILE_DEFINITIONS KO_REAL_CUPTI="${CUDA_cupti_LIBRARY}")
 if(TARGET kokkos-overlay)

@@ -50,11 +50,22 @@ TEST_CASE("the tree's fast path takes only the expected span, and changes nothin
   CHECK(tree.try_enter(gpu_kernel, "k") == nullptr);
   CHECK(site->calls == 20);
   REQUIRE(tree.try_enter(host_kernel, "k") == site);
-  site->open_id = SpanTree::digest(400);
+  site->open_id = 400;
   CHECK(site->calls == 21);
   CHECK_FALSE((tree.try_pop() || tree.try_leave_fence() || tree.try_leave_kernel(404)));
   CHECK(tree.try_leave_kernel(400));
   CHECK(tree.current().parent == nullptr);
+}
+
+TEST_CASE("the end of another thread's kernel does not end one with the same serial number") {
+  Catalog catalog(100);
+  SpanTree tree;
+  Site& site = tree.enter(host_kernel, "k", catalog);
+  site.open_id = std::uint64_t{1} << 46U | 400;
+  const std::uint64_t of_other_thread = std::uint64_t{2} << 46U | 400;
+  CHECK_FALSE(tree.try_leave_kernel(of_other_thread));
+  CHECK(tree.find_open_kernel(of_other_thread) == nullptr);
+  CHECK(tree.find_open_kernel(site.open_id) == &site);
 }
 
 TEST_CASE("an untimed call that was poked has a time between the poke and the reading before it") {
@@ -114,7 +125,7 @@ TEST_CASE("an exact time stays even when the lower bounds of its siblings leave 
   CHECK(times.spans[2].low == 0.1);
 }
 
-TEST_CASE("a measurement may reach its row later, and from another thread") {
+TEST_CASE("a measurement may reach its row later, and from another thread", "[threads]") {
   SharedTables shared(100);
   ThreadTables thread;
   Site& site = thread.tree.enter(gpu_kernel, "k", shared.catalog);
@@ -122,7 +133,7 @@ TEST_CASE("a measurement may reach its row later, and from another thread") {
   thread.tree.leave(site);
   std::thread([&] { sink.deliver({0.25, 1, false}); }).join();
   std::vector<profile::Row> rows;
-  Snapshot(shared, {&thread}, {1, true, true, Mode::nth})
+  Snapshot(shared, {&thread}, {1, Moment::run_end, true, Mode::nth})
       .for_each<profile::Row>([&](const profile::Row& row) { rows.push_back(row); });
   REQUIRE(rows.size() == 1);
   CHECK((rows[0].backend == "Cuda" && rows[0].launches == 1 && rows[0].seconds == 0.25));
@@ -131,12 +142,13 @@ TEST_CASE("a measurement may reach its row later, and from another thread") {
 std::vector<profile::Window> windows_of(const SharedTables& shared, const ThreadTables& thread,
                                         History& history, double now) {
   std::vector<profile::Window> windows;
-  Snapshot(shared, {&thread}, {now, false, true, Mode::budget, &history})
+  Snapshot(shared, {&thread}, {now, Moment::flush, true, Mode::budget, &history})
       .for_each<profile::Window>([&](const profile::Window& row) { windows.push_back(row); });
   return windows;
 }
 
-TEST_CASE("a sample that arrives late counts in the window of its launch, and only there") {
+TEST_CASE("a sample that arrives late counts in the window of its launch, and only there",
+          "[threads]") {
   SharedTables shared(100);
   ThreadTables thread;
   History history;

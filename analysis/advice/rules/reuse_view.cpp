@@ -71,8 +71,8 @@ std::map<std::string, View> collect_views(const Context& context) {
 double claim_allocator_time(const View& view, double share, Context& context) {
   const double most = share * view.allocator_seconds;
   if (view.initializations == 0) {
-    const auto& breakdown = context.tables.breakdown;
-    return std::min(most, breakdown ? breakdown->host * static_cast<double>(context.run.ranks) : 0);
+    const double host = context.tables.breakdown.value_or(profile::Breakdown{}).host;
+    return std::min(most, host * static_cast<double>(context.run.ranks));
   }
   double claimed = 0;
   for (const auto& [path, count] : view.places) {

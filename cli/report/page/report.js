@@ -198,6 +198,7 @@ function frame(node, depth, from, to) {
   const label = to - from < THINNEST_LABEL ? "" : `${shortName(node.name)} \u00b7 ${drawn(node).time}`;
   const made = span(element(node.children ? "button" : "div", `frame ${node.type}`, label), from, to);
   made.style.setProperty("--depth", depth);
+  if (node.part) made.dataset.part = node.part;
   made.setAttribute("aria-label", shortName(node.name));
   made.classList.toggle("dim", !matches(node));
   if (node.children) {

@@ -47,7 +47,7 @@ struct Owner {
   bool (*host_kernel_open_elsewhere)();
   /// A number that changes when another thread begins or ends a launch.
   std::uint64_t (*activity_elsewhere)();
-  /// Whether another thread is in a launch with this device id.
+  /// Whether another thread is in a launch with this device id. Only overlays of SDK 0.1 ask.
   bool (*in_use_elsewhere)(std::uint32_t device);
 };
 

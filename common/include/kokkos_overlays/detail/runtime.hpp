@@ -63,6 +63,13 @@ inline constexpr bool
     skips<std::void_t<decltype(std::declval<Overlay&>().skip(std::declval<Arguments>()...))>,
           Overlay, Arguments...> = true;
 
+/// An overlay sees an empty text in place of a null name, label, key or value.
+inline const char* never_null(const char* text) { return text != nullptr ? text : ""; }
+template <class Field>
+const Field& never_null(const Field& field) {
+  return field;  // NOLINT(bugprone-return-const-ref-from-parameter): it is copied at once.
+}
+
 template <KernelKind kind>
 using KindConstant = std::integral_constant<KernelKind, kind>;
 
@@ -177,7 +184,7 @@ class Runtime {
 
   template <class Event, class... Fields>
   [[gnu::noinline]] static void enter_generally(Fields... fields) {
-    const Event event{fields...};
+    const Event event{never_null(fields)...};
     constexpr bool is_init = std::is_same_v<Event, Init>;
     if constexpr (std::is_same_v<Event, RequestToolSettings>) {
       if (event.settings != nullptr) event.settings->requires_global_fencing = false;
@@ -200,7 +207,9 @@ class Runtime {
       constexpr bool must_arrive = is_init || std::is_same_v<Event, Finalize>;
       if (!must_arrive && KOKKOS_OVERLAY_UNLIKELY(thread.critical_sections != 0)) return;
       thread.event.fence = FenceState::pending;
+      if constexpr (std::is_same_v<Event, Finalize>) thread.finalizing = true;
       receive(thread, event);
+      if constexpr (std::is_same_v<Event, Finalize>) thread.finalizing = false;
     } catch (...) {
       absorb_exception("the overlay");
     }
@@ -239,19 +248,14 @@ class Runtime {
     if (stop()) handle(thread, event);
   }
 
-  static void receive(ThreadState& thread, const PushRegion& event) {
-    handle(thread, PushRegion{event.name != nullptr ? event.name : ""});
-  }
-
   /// The kernel counts as running only after the overlay has seen its begin, and no longer when
   /// the overlay sees its end: both may be fenced.
   [[gnu::always_inline]] static void receive(ThreadState& thread, const BeginKernel& event) {
-    const char* name = event.name != nullptr ? event.name : "";
     std::uint64_t unwanted = 0;
     std::uint64_t* id = event.id != nullptr ? event.id : &unwanted;
     const std::uint64_t before = thread.last_kernel_id;
     thread.lasting_name = nullptr;
-    handle(thread, BeginKernel{event.kind, name, event.device, id});
+    handle(thread, BeginKernel{event.kind, event.name, event.device, id});
     // Forwarding or `assign_id` may have put one of the ids since `before` there.
     const bool has_id = *id - (before + id_step) < thread.last_kernel_id - before;
     const std::uint64_t own_id =
@@ -263,7 +267,7 @@ class Runtime {
     thread.running.payload.name = thread.lasting_name;
     // Only the first overlay reports open kernels.
     if (KOKKOS_OVERLAY_LIKELY(thread.lasting_name == nullptr && route.owner_event == nullptr)) {
-      thread.running.payload.copy_name(name);
+      thread.running.payload.copy_name(event.name);
     }
     thread.running.occupy(own_id);
   }

@@ -30,6 +30,7 @@ struct alignas(64) ThreadState : callback_chainer {
   SpanSlot<Delivered> kernel;
   SpanSlot<Delivered> fence_span;
   std::uint64_t last_fence_id = 0;
+  bool finalizing = false;  ///< Kokkos has called Finalize on this thread, and can still fence.
 
   // Seldom written, so other threads read these without taking a cache line from this one.
   alignas(64) Relaxed<bool> uses_host;  ///< Whether it has ever launched a host kernel.

@@ -28,10 +28,11 @@ inline constexpr std::uint32_t cuda_backend = 2;
 /// An id for a global fence of CUDA.
 inline constexpr std::uint32_t cuda_device = cuda_backend << 24U;
 
+inline constexpr std::array<std::string_view, 9> backend_names{
+    "Serial", "OpenMP", "Cuda", "HIP", "OpenMPTarget", "HPX", "Threads", "SYCL", "OpenACC"};
+
 constexpr std::string_view backend_name(std::uint32_t backend) {
-  constexpr std::array<std::string_view, 9> names{
-      "Serial", "OpenMP", "Cuda", "HIP", "OpenMPTarget", "HPX", "Threads", "SYCL", "OpenACC"};
-  return backend < names.size() ? names[backend] : "Unknown";
+  return backend < backend_names.size() ? backend_names[backend] : "Unknown";
 }
 
 /// Serial, OpenMP, HPX and Threads.

@@ -1,0 +1,83 @@
+#include "sampler/profile_source.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "kokkos_overlays/experimental/chain.hpp"
+#include "kokkos_overlays/experimental/threads.hpp"
+#include "kokkos_overlays/setting.hpp"
+#include "profile/identity.hpp"
+#include "profile/timelines.hpp"
+#include "sampler/thread.hpp"
+#include "support/command_line.hpp"
+#include "support/job.hpp"
+#include "support/rank.hpp"
+
+namespace kokkos_overlays::sampler {
+namespace {
+
+profile::Header header_at_start(const Plan& plan, const std::string& run_id) {
+  using experimental::Traits;
+  profile::Header header;
+  header.rank = support::own_rank().index;
+  header.ranks = support::own_rank().count;
+  header.run_id = run_id;
+  if (std::string id = support::variable(profile::record_id_variable); !id.empty())
+    header.record_id = std::move(id);
+  if (!support::job_id().empty()) header.job_id = support::job_id();
+  header.started = profile::utc_text(profile::unix_time());
+  header.pid = getpid();
+  header.filtered = (experimental::traits_in_front() & (Traits::filters | Traits::samples)) != 0;
+  header.command = support::command_line();
+  header.host = support::host_name();
+  header.mode = SettingSyntax<Mode>::show(plan.mode);
+  if (plan.mode == Mode::budget) {
+    header.budget = plan.budget;
+  } else {
+    header.rate = plan.rate;
+  }
+  if (plan.mode == Mode::random) header.chance = 1 / plan.period;
+  return header;
+}
+
+/// The first is the thread that initialized Kokkos.
+std::vector<const ThreadTables*> tables_of_threads() {
+  std::vector<const ThreadTables*> threads;
+  experimental::for_each_thread<Thread>(
+      [&](const Thread& thread) { threads.push_back(&thread.tables); });
+  // The list has the newest thread first.
+  std::reverse(threads.begin(), threads.end());
+  return threads;
+}
+
+}  // namespace
+
+ProfileSource::ProfileSource(const Plan& plan, const SharedTables& tables,
+                             const DeviceTimers& timers, const std::string& run_id)
+    : plan_(plan),
+      tables_(tables),
+      timers_(timers),
+      has_history_(!run_id.empty()),
+      header_(header_at_start(plan, run_id)) {}
+
+Snapshot ProfileSource::take(profile::Header& header, double now, Moment moment) {
+  header.cost_seconds = static_cast<double>(cost_nanoseconds_.load()) * 1e-9;
+  experimental::for_each_thread<Thread>([&](const Thread& thread) {
+    header.cost_seconds +=
+        thread.picks.cost + SpanPolicy::timing_cost * static_cast<double>(thread.timed_calls);
+  });
+  timers_.describe(header);
+  header.watched = watched;
+  Snapshot snapshot(tables_, tables_of_threads(),
+                    {now, moment, profile::has_fence_latency(header), plan_.mode,
+                     has_history_ ? &history_ : nullptr});
+  snapshot.complete(header);
+  timers_.describe_device(snapshot, header);
+  return snapshot;
+}
+
+void ProfileSource::end_window(double now) { history_.end_window(tables_of_threads(), now); }
+
+}  // namespace kokkos_overlays::sampler

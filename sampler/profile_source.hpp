@@ -1,0 +1,42 @@
+// Makes the header and the rows of a profile from the sampler's state at one moment.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <string>
+
+#include "kokkos_overlays/experimental/relaxed.hpp"
+#include "sampler/device_timers.hpp"
+
+namespace kokkos_overlays::sampler {
+
+class ProfileSource {
+ public:
+  /// `run_id` is empty if no profile is written. There is then no history either.
+  ProfileSource(const Plan& plan, const SharedTables& tables, const DeviceTimers& timers,
+                const std::string& run_id);
+
+  /// The keys that are known at start-up.
+  const profile::Header& first_header() const { return header_; }
+  /// Completes `header`, which began as a copy of the first.
+  Snapshot take(profile::Header& header, double now, Moment moment);
+
+  bool is_window_due(double now) const { return history_.is_due(now); }
+  void end_window(double now);
+
+  /// A thread of the program has spent this time on a flush or a window.
+  void add_cost(double seconds) { cost_nanoseconds_ += static_cast<std::int64_t>(seconds * 1e9); }
+
+  experimental::Relaxed<bool> watched;  ///< The watch thread has been started.
+
+ private:
+  const Plan& plan_;
+  const SharedTables& tables_;
+  const DeviceTimers& timers_;
+  bool has_history_;
+  profile::Header header_;
+  History history_;
+  std::atomic<std::int64_t> cost_nanoseconds_{0};
+};
+
+}  // namespace kokkos_overlays::sampler
