@@ -56,7 +56,7 @@ TEST_CASE("a tool that expects a pointer to the actions can fence") {
 }
 #endif
 
-TEST_CASE("nothing is fenced within a host kernel") {
+TEST_CASE("nothing is fenced within a host kernel", "[threads]") {
   const char* list = GENERATE("passthrough;a", "sampler;a");
   const ChainRun run = run_chain(list, {{"SAMPLER_RATE", "1"}}, [](const FakeKokkos& kokkos) {
     const std::uint64_t outer = kokkos.begin("outer", openmp);
@@ -83,7 +83,7 @@ TEST_CASE("a region in a parallel loop is not fenced, and gives one warning") {
   CHECK_THAT(run.err, Has("a region reached the tool unfenced"));
 }
 
-TEST_CASE("a skipped host kernel on another thread puts a device pick off") {
+TEST_CASE("a skipped host kernel on another thread puts a device pick off", "[threads]") {
   const char* list = GENERATE("sampler;a", "passthrough;sampler;a");
   const ChainRun run = run_chain(list, {{"SAMPLER_RATE", "3"}}, [](const FakeKokkos& kokkos) {
     std::promise<void> begun;

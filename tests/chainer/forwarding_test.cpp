@@ -112,7 +112,7 @@ TEST_CASE("a tool gets its own id back, whatever it is") {
   CHECK(run.after("a end_parallel_for ") == Lines{expected, expected});
 }
 
-TEST_CASE("ends are matched by id, in any order and of any kind") {
+TEST_CASE("ends are matched by id, in any order and of any kind", "[threads]") {
   const ChainRun run = run_chain("passthrough;a", {}, [](const FakeKokkos& kokkos) {
     const std::uint64_t first = kokkos.begin("first", cuda, Kind::parallel_reduce);
     const std::uint64_t second = kokkos.begin("second");

@@ -121,7 +121,7 @@ TEST_CASE("a program may launch and finalize while its statics are destroyed") {
   CHECK_THAT(read_file(folder / "p.json"), Has("\"name\": \"late\""));
 }
 
-TEST_CASE("a forked child writes no file, prints nothing and keeps its exit status") {
+TEST_CASE("a forked child writes no file, prints nothing and keeps its exit status", "[threads]") {
   const Scratch folder;
   const Environment environment{{"SAMPLER_OUTPUT", folder / "p.json"},
                                 {"SAMPLER_COVERAGE", "error"},
@@ -147,7 +147,7 @@ TEST_CASE("a forked child writes no file, prints nothing and keeps its exit stat
   CHECK_THAT(run.err, !Has("sampler: "));
 }
 
-TEST_CASE("a flush, a finalize or an exit is safe while other threads launch") {
+TEST_CASE("a flush, a finalize or an exit is safe while other threads launch", "[threads]") {
   const std::string ending = GENERATE("finalize", "exit", "exit from another thread");
   const Scratch folder;
   const Environment environment{{"SAMPLER_OUTPUT", folder / "p.json"},
@@ -202,7 +202,8 @@ TEST_CASE("a signal handler that calls exit never hangs the sampler") {
   CHECK(run_chain("sampler", {{"SAMPLER_RATE", "1"}}, program).status == 0);
 }
 
-TEST_CASE("nor does it when the program's destructors then use the tables that were interrupted") {
+TEST_CASE("nor does it when the program's destructors then use the tables that were interrupted",
+          "[threads]") {
   SKIP_UNLESS(!instrumented, "sanitizers forbid exit in a signal handler");
   const auto delay = GENERATE(range(0U, 40U));
   static const FakeKokkos* late = nullptr;

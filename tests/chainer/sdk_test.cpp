@@ -65,7 +65,7 @@ TEST_CASE("a stored name equals just the same text, at any alignment and at the 
   munmap(pages, 3 * page);
 }
 
-TEST_CASE("exactly one of many threads is the first at a Once") {
+TEST_CASE("exactly one of many threads is the first at a Once", "[threads]") {
   kokkos_overlays::Once once;
   std::atomic<int> firsts{0};
   CHECK_FALSE(once.done());

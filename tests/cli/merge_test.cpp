@@ -51,7 +51,7 @@ Profile merged(const Workspace& work, const Words& names) {
 
 }  // namespace
 
-TEST_CASE("launches, seconds, lows and highs are summed over ranks") {
+TEST_CASE("launches, seconds, lows and highs are summed over ranks", "[threads]") {
   const Workspace work;
   save_ranks(work, {0, 1, 2}, 3);
   const Profile sum = merged(work, {"run"});
@@ -134,7 +134,7 @@ TEST_CASE("without a count of ranks, gaps are named and the end is in doubt") {
              Has("Missing ranks: 1.") && Has("last may be missing"));
 }
 
-TEST_CASE("duplicate ranks and files of runs of different sizes are refused by name") {
+TEST_CASE("duplicate ranks and files of runs of different sizes are refused by name", "[threads]") {
   const Workspace work;
   save_ranks(work, {0, 1}, 2);
   work.save("again.json", profile_of({row("k", 1)}, 1, 2));
@@ -164,7 +164,7 @@ TEST_CASE("a merged profile merges with the remaining ranks") {
         work.output({"report", "run", "--format", "csv"}));
 }
 
-TEST_CASE("every table of the whole run is merged") {
+TEST_CASE("every table of the whole run is merged", "[threads]") {
   const Workspace work;
   save_whole_ranks(work);
   const Profile sum = merged(work, {"run"});
@@ -213,7 +213,8 @@ TEST_CASE("a merged profile of the whole run reports like its parts, however the
   }
 }
 
-TEST_CASE("names that one rank folded are folded on all ranks, in any order and from a pipe") {
+TEST_CASE("names that one rank folded are folded on all ranks, in any order and from a pipe",
+          "[threads]") {
   Profile few =
       whole_profile_of({host_kernel("step 1", 2, 1, {"level 1"}),
                         host_kernel("step 22", 2, 1, {"level 2"}), host_kernel("level 3", 1)},

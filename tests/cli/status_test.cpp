@@ -123,7 +123,7 @@ TEST_CASE("status groups ranks by place, and not by the short span in which a fl
              Has("ranks 2-7: no profile"));
 }
 
-TEST_CASE("status shows the smallest groups of many, and all on request") {
+TEST_CASE("status shows the smallest groups of many, and all on request", "[threads]") {
   const Workspace folder;
   for (std::uint64_t rank = 0; rank < 21; ++rank) {
     Profile flush = flush_of("run", 5, rank, 21);
@@ -136,7 +136,7 @@ TEST_CASE("status shows the smallest groups of many, and all on request") {
   CHECK(lines_of(folder.output({"status", "run", "--all"})).size() == 13);
 }
 
-TEST_CASE("status keeps the runs in one folder apart, under names that report takes") {
+TEST_CASE("status keeps the runs in one folder apart, under names that report takes", "[threads]") {
   const Workspace folder;
   for (const std::uint64_t rank : {0, 1}) {
     const std::string end = "." + std::to_string(rank) + ".json";
@@ -208,7 +208,7 @@ TEST_CASE("launches that have the same id do not exchange ranks") {
   CHECK(launches("job@2") == 200);
 }
 
-TEST_CASE("a file that cannot be read is named, and hides no other run") {
+TEST_CASE("a file that cannot be read is named, and hides no other run", "[threads]") {
   const Workspace folder;
   const std::string good = json_of(finished(flush_of("good", 5)));
   folder.save("jobs/1/p.json", good.substr(0, good.size() - 10));

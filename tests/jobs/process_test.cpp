@@ -68,7 +68,8 @@ void use_every_table(const FakeKokkos& kokkos, int step) {
   kokkos.pop();
 }
 
-TEST_CASE("while a flush is blocked, launches go on and a rare long call is still noticed") {
+TEST_CASE("while a flush is blocked, launches go on and a rare long call is still noticed",
+          "[threads]") {
   const WholeRun run =
       run_whole("sampler", {{"SAMPLER_WATCH", "on"}}, [](const FakeKokkos& kokkos) {
         disk.blocks = true;
@@ -86,7 +87,7 @@ TEST_CASE("while a flush is blocked, launches go on and a rare long call is stil
   CHECK(run.kernel("step").seconds.value() == Approx(0.5).margin(0.03));
 }
 
-TEST_CASE("the first launch does not wait for an earlier run's file to be replaced") {
+TEST_CASE("the first launch does not wait for an earlier run's file to be replaced", "[threads]") {
   const JobFolder job;
   write_file(job / "p.json", "earlier");
   const ChainRun run =
@@ -103,7 +104,8 @@ TEST_CASE("the first launch does not wait for an earlier run's file to be replac
   CHECK_FALSE(job.load("p.json").complete);
 }
 
-TEST_CASE("a file system that never answers holds up neither the end nor, with warn, the start") {
+TEST_CASE("a file system that never answers holds up neither the end nor, with warn, the start",
+          "[threads]") {
   const JobFolder job;
   const std::string when = GENERATE("start", "finalize", "exit");
   ChainOptions options;
@@ -125,7 +127,8 @@ TEST_CASE("a file system that never answers holds up neither the end nor, with w
   CHECK(run.after("a finalize_library").size() == (when == "exit" ? 0 : 1));
 }
 
-TEST_CASE("a finished profile is synced before it replaces the last flush, which is not") {
+TEST_CASE("a finished profile is synced before it replaces the last flush, which is not",
+          "[threads]") {
   const WholeRun run =
       run_whole("sampler", {},
                 [](const FakeKokkos& kokkos) {
@@ -141,7 +144,7 @@ TEST_CASE("a finished profile is synced before it replaces the last flush, which
   CHECK(run.out == "1 0, 2 1");
 }
 
-TEST_CASE("the sampler's threads do not inherit the program's floating-point traps") {
+TEST_CASE("the sampler's threads do not inherit the program's floating-point traps", "[threads]") {
   ChainOptions options;
   options.before_start = [] { feenableexcept(FE_DIVBYZERO); };
   const auto program = [](const FakeKokkos& kokkos) {
@@ -152,7 +155,8 @@ TEST_CASE("the sampler's threads do not inherit the program's floating-point tra
   CHECK(run_whole("sampler", {{"SAMPLER_WATCH", "on"}}, program, options).out == "0 0");
 }
 
-TEST_CASE("the flushes of many ranks are spread over the period, even after a common stall") {
+TEST_CASE("the flushes of many ranks are spread over the period, even after a common stall",
+          "[threads]") {
   const JobFolder job;
   std::multiset<int> sixths;
   for (int rank = 0; rank < 24; ++rank) {
@@ -175,8 +179,8 @@ TEST_CASE("the flushes of many ranks are spread over the period, even after a co
   }
 }
 
-TEST_CASE(
-    "exit from a signal handler that has interrupted malloc ends the process with a profile") {
+TEST_CASE("exit from a signal handler that has interrupted malloc ends the process with a profile",
+          "[threads]") {
   SKIP_UNLESS(!instrumented, "sanitizers forbid exit in a signal handler");
   const std::string handler = GENERATE("none", "older than the sampler's", "newer");
   CAPTURE(handler);
@@ -210,7 +214,8 @@ TEST_CASE(
   CHECK(job.load("p.json").regions.size() == 1);
 }
 
-TEST_CASE("a program that daemonizes gets a message, and its profile is not complete") {
+TEST_CASE("a program that daemonizes gets a message, and its profile is not complete",
+          "[threads]") {
   SKIP_UNLESS(!instrumented,
               "the sanitizers' own locks do not survive a fork among running threads");
   const std::string way = GENERATE("daemon", "fork", "fork fork");
@@ -227,7 +232,8 @@ TEST_CASE("a program that daemonizes gets a message, and its profile is not comp
   CHECK_THAT(job.report("p.json"), Has("the program daemonized") && !Has("killed"));
 }
 
-TEST_CASE("a worker that has ended, or that outlives a finalized program, is no daemon") {
+TEST_CASE("a worker that has ended, or that outlives a finalized program, is no daemon",
+          "[threads]") {
   SKIP_UNLESS(!instrumented,
               "the sanitizers' own locks do not survive a fork among running threads");
   const JobFolder job;
@@ -249,7 +255,8 @@ TEST_CASE("a worker that has ended, or that outlives a finalized program, is no 
   CHECK(job.load("p.json").complete);
 }
 
-TEST_CASE("two Python modules with a Kokkos each are one run, whichever finalizes when") {
+TEST_CASE("two Python modules with a Kokkos each are one run, whichever finalizes when",
+          "[threads]") {
   SKIP_UNLESS(std::filesystem::exists(library_list("job_module")),
               "this build has no shared Kokkos");
   const std::string steps =

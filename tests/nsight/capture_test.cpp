@@ -77,7 +77,8 @@ TEST_CASE("a kernel within a host kernel shares its capture, and is not fenced")
                             "pop outer > inner", "fence", "pop outer", "stop 0"});
 }
 
-TEST_CASE("with kernels on several threads, starts and stops alternate and cover every range") {
+TEST_CASE("with kernels on several threads, starts and stops alternate and cover every range",
+          "[threads]") {
   const ChainRun run = run_captured("nsight", {}, [](const FakeKokkos& kokkos) {
     on_threads(4, [&](int) { numbered_launches(300)(kokkos); });
   });

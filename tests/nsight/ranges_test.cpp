@@ -80,7 +80,7 @@ TEST_CASE("a name of 100 kB keeps its start and its end") {
   CHECK_THAT(names[0], Has("xend"));
 }
 
-TEST_CASE("a name is registered once for all threads") {
+TEST_CASE("a name is registered once for all threads", "[threads]") {
   const ChainRun run = run_observed("nsight", {}, [](const FakeKokkos& kokkos) {
     on_threads(4, [&](int) {
       for (int i = 0; i < 100; ++i) solve(kokkos);
@@ -183,7 +183,8 @@ TEST_CASE("among kernels that never end, the depth is bounded and the newest is 
   CHECK(run.after("pop ").size() == 1001);
 }
 
-TEST_CASE("a kernel that ends on another thread is closed at its own thread's next event") {
+TEST_CASE("a kernel that ends on another thread is closed at its own thread's next event",
+          "[threads]") {
   CHECK(calls_of([](const FakeKokkos& kokkos) {
           const std::uint64_t id = kokkos.begin("task");
           on_threads(1, [&](int) { kokkos.end(id); });
@@ -191,7 +192,7 @@ TEST_CASE("a kernel that ends on another thread is closed at its own thread's ne
         }) == Lines{"push task", "pop task", "push later", "pop later"});
 }
 
-TEST_CASE("a new thread inherits no range from one that has exited") {
+TEST_CASE("a new thread inherits no range from one that has exited", "[threads]") {
   CHECK(calls_of([](const FakeKokkos& kokkos) {
           on_threads(1, [&](int) { kokkos.push("left open"); });
           on_threads(1, [&](int) {
@@ -201,7 +202,7 @@ TEST_CASE("a new thread inherits no range from one that has exited") {
         }) == Lines{"push left open", "push k", "pop k"});
 }
 
-TEST_CASE("random events from several threads never pop a range that is not open") {
+TEST_CASE("random events from several threads never pop a range that is not open", "[threads]") {
   // The recorder aborts at such a pop.
   const ChainRun run = run_observed("nsight", {}, [](const FakeKokkos& kokkos) {
     std::atomic<std::uint64_t> handed{0};

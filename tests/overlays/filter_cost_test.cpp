@@ -52,7 +52,8 @@ extern "C" [[gnu::visibility("default")]] int pcre2_match_8(const void* code, co
   return reinterpret_cast<Match>(real)(code, subject, length, start, options, data, context);
 }
 
-TEST_CASE("each distinct name is matched once, however many threads launch it how often") {
+TEST_CASE("each distinct name is matched once, however many threads launch it how often",
+          "[threads]") {
   SKIP_UNLESS(sees_matches(), "PCRE2 is linked statically");
   const Program program = [](const FakeKokkos& kokkos) {
     on_threads(4, [&](int) {

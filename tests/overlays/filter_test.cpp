@@ -137,7 +137,7 @@ TEST_CASE("REGION passes kernels at any depth within a matching region, until it
   CHECK(run.after("a push_profile_region").size() == 6);
 }
 
-TEST_CASE("REGION is not misled by extra pops, or by other threads' regions") {
+TEST_CASE("REGION is not misled by extra pops, or by other threads' regions", "[threads]") {
   const ChainRun run =
       run_chain("filter;a", {{"FILTER_REGION", "solve"}}, [](const FakeKokkos& kokkos) {
         kokkos.pop();
@@ -186,7 +186,7 @@ TEST_CASE("LAUNCHES counts only the launches that pass the other tests") {
   CHECK(Lines(story.begin() + 6, story.begin() + 9) == Lines{"a:push in2", "fence", "a:begin k"});
 }
 
-TEST_CASE("LAUNCHES counts exactly across threads") {
+TEST_CASE("LAUNCHES counts exactly across threads", "[threads]") {
   const ChainRun run =
       run_chain("filter;a", {{"FILTER_LAUNCHES", "3001-3900"}}, [](const FakeKokkos& kokkos) {
         on_threads(4, [&](int) { launches(Lines(1000, "k"))(kokkos); });

@@ -140,7 +140,7 @@ TEST_CASE("what comes after the guard has finalized the tool does not reach it")
   CHECK(nesting_fault(run).empty());
 }
 
-TEST_CASE("exit from another thread, while others launch, leaves a nested stream") {
+TEST_CASE("exit from another thread, while others launch, leaves a nested stream", "[threads]") {
   const ChainRun run = run_chain("guard;a", {}, [](const FakeKokkos& kokkos) {
     kokkos.push("main");
     std::thread([&] {
@@ -167,7 +167,7 @@ TEST_CASE("exit from within the tool, or from a signal handler there, ends the r
   CHECK_THAT(run.err, Has("during a call of the tool, which is therefore not finalized"));
 }
 
-TEST_CASE("exit does not hang on another thread that is stuck in the tool") {
+TEST_CASE("exit does not hang on another thread that is stuck in the tool", "[threads]") {
   std::promise<void> stuck;
   ChainOptions options;
   options.kokkos.fence = [&](std::uint32_t) {

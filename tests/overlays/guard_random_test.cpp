@@ -26,7 +26,8 @@ TEST_CASE("without the guard, the random streams fail the checks that they must 
   CHECK(run_chain("passthrough;thread_bound", {}, in_order(wild(seed))).status == 128 + SIGABRT);
 }
 
-TEST_CASE("any stream comes out properly nested, each end on the thread of its begin") {
+TEST_CASE("any stream comes out properly nested, each end on the thread of its begin",
+          "[threads]") {
   const std::uint32_t seed = GENERATE(range(1U, 151U));
   CAPTURE(seed);
   const ChainRun run = run_chain("guard;tee;a;thread_bound", {}, in_order(wild(seed)));
@@ -36,7 +37,7 @@ TEST_CASE("any stream comes out properly nested, each end on the thread of its b
   CHECK(!run.kernels().empty());
 }
 
-TEST_CASE("racing threads reach the tool nested, and one call at a time") {
+TEST_CASE("racing threads reach the tool nested, and one call at a time", "[threads]") {
   const std::uint32_t seed = GENERATE(range(1U, 41U));
   CAPTURE(seed);
   const ChainRun run =

@@ -25,7 +25,8 @@ std::size_t counted(const ChainRun& run, const std::string& label) {
 
 }  // namespace
 
-TEST_CASE("a kernel that overlaps another thread's is dropped at once, and costs no fence") {
+TEST_CASE("a kernel that overlaps another thread's is dropped at once, and costs no fence",
+          "[threads]") {
   const ChainRun run = run_chain("guard;a", {}, broken_streams().at("overlapping kernels"));
   CHECK(run.story() == Lines{"fence", "a:begin work", "fence", "a:end"});
   CHECK_THAT(run.err, Has("dropped the kernel 'other' outside any region, because it overlaps "
@@ -33,20 +34,21 @@ TEST_CASE("a kernel that overlaps another thread's is dropped at once, and costs
   CHECK_THAT(run.err, Has("in all, overlapping spans dropped: 1."));
 }
 
-TEST_CASE("each launch of racing threads is either forwarded or counted as dropped") {
+TEST_CASE("each launch of racing threads is either forwarded or counted as dropped", "[threads]") {
   const ChainRun run = run_chain("guard;a", {}, broken_streams().at("racing kernels"));
   CHECK(nesting_fault(run).empty());
   CHECK(run.kernels().size() + counted(run, "overlapping spans dropped") == 4000);
 }
 
-TEST_CASE("regions within a parallel loop are dropped with one warning and no fence") {
+TEST_CASE("regions within a parallel loop are dropped with one warning and no fence", "[threads]") {
   const ChainRun run = run_chain("guard;a", {}, broken_streams().at("regions in a loop"));
   CHECK(run.story() == Lines{"fence", "a:begin work", "fence", "a:end"});
   CHECK(occurrences(run.err, "warning") == 1);
   CHECK_THAT(run.err, Has("in all, overlapping spans dropped: 1000."));
 }
 
-TEST_CASE("regions within a loop that the sampler hides do not cost the regions after it") {
+TEST_CASE("regions within a loop that the sampler hides do not cost the regions after it",
+          "[threads]") {
   SKIP_UNLESS(std::filesystem::exists(plugin("sampler")), "the sampler is not built");
   const ChainRun run = run_chain("sampler;guard;a", unfenced, [](const FakeKokkos& kokkos) {
     Crew pool;
@@ -60,7 +62,7 @@ TEST_CASE("regions within a loop that the sampler hides do not cost the regions 
   CHECK(run.story() == Lines{"a:push X", "a:pop", "a:push after", "a:pop"});
 }
 
-TEST_CASE("a dropped span's end is dropped too, even when the way is free by then") {
+TEST_CASE("a dropped span's end is dropped too, even when the way is free by then", "[threads]") {
   const ChainRun run = run_chain("guard;a", unfenced, [](const FakeKokkos& kokkos) {
     Crew crew;
     std::uint64_t fence = 0;
@@ -83,7 +85,8 @@ TEST_CASE("a dropped span's end is dropped too, even when the way is free by the
   CHECK_THAT(run.err, Has("in all, overlapping spans dropped: 3."));
 }
 
-TEST_CASE("copies and fences that the tool cannot see do not cost it other threads' kernels") {
+TEST_CASE("copies and fences that the tool cannot see do not cost it other threads' kernels",
+          "[threads]") {
   const ChainRun run = run_chain("guard;reduce_only", {}, [](const FakeKokkos& kokkos) {
     std::uint64_t fence = 0;
     kokkos.begin_copy();
@@ -96,7 +99,8 @@ TEST_CASE("copies and fences that the tool cannot see do not cost it other threa
   CHECK(run.err.empty());
 }
 
-TEST_CASE("a pop waits for another thread's spans, and then goes out on its own thread") {
+TEST_CASE("a pop waits for another thread's spans, and then goes out on its own thread",
+          "[threads]") {
   const Program program = [](const FakeKokkos& kokkos) {
     Crew crew;
     kokkos.push("outer");
@@ -117,20 +121,20 @@ TEST_CASE("a pop waits for another thread's spans, and then goes out on its own 
   CHECK_THAT(run.err, Has("in all, pops put off: 2."));
 }
 
-TEST_CASE("of two workers' regions that cross, the second is dropped") {
+TEST_CASE("of two workers' regions that cross, the second is dropped", "[threads]") {
   const ChainRun run = guarded_threads("crossing regions");
   CHECK(run.story() == Lines{"a:push first", "a:pop", "a:begin work", "a:end"});
   CHECK_THAT(run.err, Has("overlaps another thread's region 'first'"));
 }
 
-TEST_CASE("what a thread leaves open is closed when it ends, and holds up nothing") {
+TEST_CASE("what a thread leaves open is closed when it ends, and holds up nothing", "[threads]") {
   const ChainRun run = guarded_threads("leak on a worker");
   CHECK(run.story() == Lines{"a:push outer", "a:push task", "a:pop", "a:pop", "a:push later",
                              "a:begin work", "a:end", "a:pop"});
   CHECK_THAT(run.err, Has("closed what was left open by a thread that ended: region 'task'."));
 }
 
-TEST_CASE("a new thread inherits nothing from one that has ended") {
+TEST_CASE("a new thread inherits nothing from one that has ended", "[threads]") {
   const ChainRun run = run_chain("guard;a", unfenced, [](const FakeKokkos& kokkos) {
     on_threads(1, [&](int) {
       for (int i = 0; i < 300; ++i) kokkos.push("leak");
@@ -145,7 +149,7 @@ TEST_CASE("a new thread inherits nothing from one that has ended") {
   CHECK(counted(run, "pops without a push dropped") == 1);
 }
 
-TEST_CASE("a kernel may end on another thread than it began on") {
+TEST_CASE("a kernel may end on another thread than it began on", "[threads]") {
   const ChainRun run = run_chain("guard;a", unfenced, [](const FakeKokkos& kokkos) {
     Crew crew;
     std::uint64_t id = 0;
@@ -157,7 +161,7 @@ TEST_CASE("a kernel may end on another thread than it began on") {
   CHECK(run.err.empty());
 }
 
-TEST_CASE("a tool with a stack for each thread survives every broken stream") {
+TEST_CASE("a tool with a stack for each thread survives every broken stream", "[threads]") {
   for (const auto& [name, program] : broken_streams()) {
     if (name == "worker still running") continue;  // It sends nothing more, so closes nothing.
     INFO(name);
@@ -165,7 +169,7 @@ TEST_CASE("a tool with a stack for each thread survives every broken stream") {
   }
 }
 
-TEST_CASE("no thread waits for the fence of another") {
+TEST_CASE("no thread waits for the fence of another", "[threads]") {
   const FakeKokkos* host = nullptr;
   ChainOptions options;
   options.kokkos.fence = [&](std::uint32_t) {
@@ -182,7 +186,8 @@ TEST_CASE("no thread waits for the fence of another") {
   CHECK(run.err.empty());
 }
 
-TEST_CASE("a tool whose own fence waits for a host kernel costs events, but not the job") {
+TEST_CASE("a tool whose own fence waits for a host kernel costs events, but not the job",
+          "[threads]") {
   SKIP_UNLESS(std::filesystem::exists(plugin("filter")), "the filter is not built");
   std::promise<void> fencing;
   std::promise<void> loop_ended;
@@ -219,7 +224,7 @@ TEST_CASE("a tool whose own fence waits for a host kernel costs events, but not 
   CHECK_THAT(run.err, Has("in all, events dropped while the tool was stuck: 2001."));
 }
 
-TEST_CASE("finalizing while other threads launch leaves a nested stream") {
+TEST_CASE("finalizing while other threads launch leaves a nested stream", "[threads]") {
   const ChainRun run = run_chain("guard;a", {}, [](const FakeKokkos& kokkos) {
     on_threads(3, [&](int thread) {
       for (int i = 0; i < 500; ++i) {
@@ -234,7 +239,7 @@ TEST_CASE("finalizing while other threads launch leaves a nested stream") {
   CHECK(nesting_fault(run).empty());
 }
 
-TEST_CASE("short-lived threads that leak regions do not add to the guard's memory") {
+TEST_CASE("short-lived threads that leak regions do not add to the guard's memory", "[threads]") {
   SKIP_UNLESS(!instrumented, "sanitizers keep freed memory");
   const auto churn = [](int threads) {
     return run_chain("guard", {}, [=](const FakeKokkos& kokkos) {

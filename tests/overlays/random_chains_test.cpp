@@ -128,7 +128,7 @@ TEST_CASE("any chain survives an unbalanced stream, and keeps its ids and counts
   check_chain(seed, wild_stream(seed, 3, seed % 20 == 0 ? 5000 : 400), in_order, false);
 }
 
-TEST_CASE("any chain survives unbalanced streams from racing threads") {
+TEST_CASE("any chain survives unbalanced streams from racing threads", "[threads]") {
   const std::uint32_t seed = GENERATE(range(2001U, 2151U));
   check_chain(seed, wild_stream(seed, 4, 2000), racing, false);
 }

@@ -50,7 +50,8 @@ TEST_CASE(
   CHECK(run.log.back() == "cupti unsubscribe");
 }
 
-TEST_CASE("with CUPTI, the only fence is at finalize, and it saves the kernels still running") {
+TEST_CASE("with CUPTI, the only fence is at finalize, and it saves the kernels still running",
+          "[threads]") {
   NEEDS_STAND_IN();
   SimulatedDevice device(jump_to);
   ChainOptions options = in_virtual_time();
@@ -79,7 +80,8 @@ TEST_CASE("with CUPTI, the only fence is at finalize, and it saves the kernels s
   check_sums(run.all);
 }
 
-TEST_CASE("CUPTI is not called once the program exits, even if it finalizes Kokkos then") {
+TEST_CASE("CUPTI is not called once the program exits, even if it finalizes Kokkos then",
+          "[threads]") {
   NEEDS_STAND_IN();
   static const FakeKokkos* finalized_at_exit = nullptr;
   const SampledRun run =
@@ -97,7 +99,7 @@ TEST_CASE("CUPTI is not called once the program exits, even if it finalizes Kokk
   CHECK(run.row("k").samples == 0);
 }
 
-TEST_CASE("with CUPTI, no kernel of the misleading workloads is missed") {
+TEST_CASE("with CUPTI, no kernel of the misleading workloads is missed", "[threads]") {
   NEEDS_STAND_IN();
   const Workload workload = GENERATE(from_range(misleading_workloads()));
   INFO(workload.name);
@@ -246,7 +248,7 @@ TEST_CASE("with CUPTI, the budget pays for each traced node of a graph") {
   CHECK(run_traced(replays).run_seconds < 1.0125 * bare);
 }
 
-TEST_CASE("with CUPTI, a pick whose end never comes does not leave tracing on") {
+TEST_CASE("with CUPTI, a pick whose end never comes does not leave tracing on", "[threads]") {
   NEEDS_STAND_IN();
   const WholeRun run = run_whole(
       "sampler", {{"SAMPLER_TIMER", "cupti"}},
@@ -287,7 +289,8 @@ TEST_CASE("with CUPTI, a launch within a launch takes only its own kernels") {
   CHECK(run.kernel("outer").slowest_seconds.value() == Approx(5e-3));
 }
 
-TEST_CASE("with CUPTI, threads that launch at once each get their own kernels' times") {
+TEST_CASE("with CUPTI, threads that launch at once each get their own kernels' times",
+          "[threads]") {
   NEEDS_STAND_IN();
   const Environment mode = GENERATE(Environment{{"SAMPLER_RATE", "50"}}, Environment{});
   Environment environment{{"SAMPLER_TIMER", "cupti"}, {"CUPTI_RACES", "1"}};
@@ -391,7 +394,8 @@ TEST_CASE("a tool that needs no fences gets the picks of the CUPTI timer") {
   CHECK(run.kernels().size() == 10);
 }
 
-TEST_CASE("if CUPTI fails during the run, the profile says that its timers are mixed") {
+TEST_CASE("if CUPTI fails during the run, the profile says that its timers are mixed",
+          "[threads]") {
   NEEDS_STAND_IN();
   const SimulatedRun run = run_traced(launches_of(100'000, 100e-6), {{"CUPTI_FAILS_AT", "5"}});
   CHECK(occurrences(run.err, "TIMER=cupti cannot be used") == 1);

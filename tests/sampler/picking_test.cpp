@@ -39,7 +39,7 @@ TEST_CASE("at rate N the tool gets launches N, 2N and so on, each between exactl
   CHECK(run.story() == expected);
 }
 
-TEST_CASE("each thread counts its own launches, from 1") {
+TEST_CASE("each thread counts its own launches, from 1", "[threads]") {
   const ChainRun run =
       run_chain("sampler;a", {{"SAMPLER_RATE", "3"}}, [](const FakeKokkos& kokkos) {
         for (int i = 0; i < 2; ++i) on_threads(1, [&](int) { numbered_launches(5)(kokkos); });
@@ -143,7 +143,7 @@ TEST_CASE("sampled regions keep their real names, and are not repeated for a nes
                              "a:begin inner", "a:end", "a:pop", "fence", "a:end", "a:pop"});
 }
 
-TEST_CASE("a sample that another thread's launch disturbed is counted but not used") {
+TEST_CASE("a sample that another thread's launch disturbed is counted but not used", "[threads]") {
   const SampledRun run =
       run_sampled("sampler", {{"SAMPLER_RATE", "1"}}, [](const FakeKokkos& kokkos) {
         const std::uint64_t id = kokkos.begin("disturbed");
@@ -182,7 +182,8 @@ TEST_CASE("when a host kernel that never ends blocks all picks, any rank says so
   CHECK_THAT(run.err, Has("A device launch cannot be picked") && !Has("BUDGET"));
 }
 
-TEST_CASE("a pick that ends on another thread is ended for the tool, with its regions") {
+TEST_CASE("a pick that ends on another thread is ended for the tool, with its regions",
+          "[threads]") {
   const SampledRun run =
       run_sampled("sampler;a", {{"SAMPLER_RATE", "1"}, {"SAMPLER_REGIONS", "sampled"}},
                   [](const FakeKokkos& kokkos) {

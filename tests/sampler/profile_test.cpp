@@ -127,7 +127,8 @@ TEST_CASE("ranks never overwrite each other") {
   CHECK_THAT(read_file(folder / files[1]), Has("\"rank\": 1,\n \"ranks\": 2"));
 }
 
-TEST_CASE("a run killed before any pick does not leave the last run's profile, nor lose its mode") {
+TEST_CASE("a run killed before any pick does not leave the last run's profile, nor lose its mode",
+          "[threads]") {
   namespace fs = std::filesystem;
   const Scratch folder;
   // The launch would wait for the watch thread only for a moment.

@@ -45,8 +45,8 @@ void random_walk(unsigned seed, const FakeKokkos* kokkos, Counts& counts) {
   }
 }
 
-TEST_CASE(
-    "counts are exact for each kernel, kind, back end and path, in every mode, on 4 threads") {
+TEST_CASE("counts are exact for each kernel, kind, back end and path, in every mode, on 4 threads",
+          "[threads]") {
   const char* mode = GENERATE("nth", "random", "per-kernel", "budget");
   const SampledRun run =
       run_sampled("sampler", {{"SAMPLER_MODE", mode}}, [](const FakeKokkos& kokkos) {
@@ -102,7 +102,7 @@ TEST_CASE("recurring names that differ in their digits keep their rows, each wit
   CHECK_THAT(run.err, !Has("folded"));
 }
 
-TEST_CASE("step numbers fold in regions too, and across threads") {
+TEST_CASE("step numbers fold in regions too, and across threads", "[threads]") {
   const SampledRun run = run_sampled("sampler", {}, [](const FakeKokkos& kokkos) {
     on_threads(2, [&](int thread) {
       for (int i = thread; i < 100'000; i += 2) {
@@ -200,7 +200,7 @@ TEST_CASE("memory is flat in the number of launches") {
   CHECK(peak(3'000'000) - peak(10'000) < 1);
 }
 
-TEST_CASE("40000 short-lived threads are counted exactly, in under 50 MB") {
+TEST_CASE("40000 short-lived threads are counted exactly, in under 50 MB", "[threads]") {
   constexpr int rounds = instrumented ? 200 : 10'000;
   const SampledRun run = run_sampled("sampler", {}, [](const FakeKokkos& kokkos) {
     for (int round = 0; round < rounds; ++round) {

@@ -20,7 +20,7 @@ std::ptrdiff_t thread_count() {
   return std::distance(begin(threads), end(threads));
 }
 
-TEST_CASE("no long call of a span is missed, however short its other calls are") {
+TEST_CASE("no long call of a span is missed, however short its other calls are", "[threads]") {
   const std::string kind = GENERATE("kernel", "region", "fence", "copy");
   const auto call = [&](const FakeKokkos& kokkos, const std::function<void()>& inside) {
     std::uint64_t id = 0;
@@ -55,7 +55,7 @@ TEST_CASE("no long call of a span is missed, however short its other calls are")
   CHECK(row.seconds_low.value() > 0.85);
 }
 
-TEST_CASE("a span that becomes slow is timed from the first look that finds it so") {
+TEST_CASE("a span that becomes slow is timed from the first look that finds it so", "[threads]") {
   const WholeRun run = run_whole("sampler", watched, [](const FakeKokkos& kokkos) {
     for (int i = 0; i < 300'000; ++i) kokkos.launch("k", serial);
     const std::uint64_t id = kokkos.begin("k", serial);
@@ -66,7 +66,8 @@ TEST_CASE("a span that becomes slow is timed from the first look that finds it s
   CHECK(run.kernel("k").seconds.value() == Approx(1.01).margin(0.015));
 }
 
-TEST_CASE("without looks, host code before a long call of a short region is not charged to it") {
+TEST_CASE("without looks, host code before a long call of a short region is not charged to it",
+          "[threads]") {
   const WholeRun run =
       run_whole("sampler;empty", {{"SAMPLER_REGIONS", "long"}}, [](const FakeKokkos& kokkos) {
         for (int i = 0; i < 100'000; ++i) region_for(kokkos, 0, "r");
@@ -78,7 +79,8 @@ TEST_CASE("without looks, host code before a long call of a short region is not 
   CHECK(run.region({"r"}).seconds.value() == Approx(0.1).margin(0.005));
 }
 
-TEST_CASE("without the watch thread a program of only copies or fences is flushed too") {
+TEST_CASE("without the watch thread a program of only copies or fences is flushed too",
+          "[threads]") {
   const bool copies = GENERATE(true, false);
   ChainOptions options = in_virtual_time();
   options.kokkos.fence = [](std::uint32_t) { work(0.1); };
@@ -101,7 +103,7 @@ TEST_CASE("without the watch thread a program of only copies or fences is flushe
   CHECK(run.all.wall_seconds == Approx(1).margin(0.11));
 }
 
-TEST_CASE("a thread's first span does not wait for a library that is being loaded") {
+TEST_CASE("a thread's first span does not wait for a library that is being loaded", "[threads]") {
   const WholeRun run = run_whole(
       "sampler", watched,
       [](const FakeKokkos& kokkos) {
@@ -113,7 +115,8 @@ TEST_CASE("a thread's first span does not wait for a library that is being loade
   CHECK(run.region({"loading"}).calls == 1);
 }
 
-TEST_CASE("without the watch thread such calls are missed, and the profile says that it had none") {
+TEST_CASE("without the watch thread such calls are missed, and the profile says that it had none",
+          "[threads]") {
   const WholeRun run = run_whole("sampler", {}, [](const FakeKokkos& kokkos) {
     for (int i = 0; i < 200'000; ++i) kokkos.launch("step", serial);
     launch_for(kokkos, 100 * ms, "step");
@@ -122,7 +125,8 @@ TEST_CASE("without the watch thread such calls are missed, and the profile says 
   CHECK(run.breakdown().host > 90 * ms);
 }
 
-TEST_CASE("flushes go on through a hang, and name the open regions and kernel with their times") {
+TEST_CASE("flushes go on through a hang, and name the open regions and kernel with their times",
+          "[threads]") {
   const Scratch folder;
   const Environment settings{{"SAMPLER_WATCH", "on"}, {"SAMPLER_OUTPUT", folder / "p.json"}};
   const WholeRun run = run_whole("sampler", settings, [&](const FakeKokkos& kokkos) {
@@ -146,7 +150,8 @@ TEST_CASE("flushes go on through a hang, and name the open regions and kernel wi
   CHECK(run.breakdown().kernels == Approx(3).margin(0.03));
 }
 
-TEST_CASE("there is one thread, only while a profile is being written and WATCH is on") {
+TEST_CASE("there is one thread, only while a profile is being written and WATCH is on",
+          "[threads]") {
   SKIP_UNLESS(!instrumented, "the sanitizers have threads of their own");
   const auto extra_threads = [](const Environment& environment) {
     const auto program = [](const FakeKokkos& kokkos) {
@@ -162,7 +167,8 @@ TEST_CASE("there is one thread, only while a profile is being written and WATCH 
   CHECK(extra_threads({}) == "0");
 }
 
-TEST_CASE("a signal that the program blocks stays pending for it, and is not taken by the thread") {
+TEST_CASE("a signal that the program blocks stays pending for it, and is not taken by the thread",
+          "[threads]") {
   const int signal = GENERATE(SIGTERM, SIGINT, SIGUSR1, SIGCHLD, SIGPIPE);
   const WholeRun run = run_whole("sampler", watched, [&](const FakeKokkos&) {
     sigset_t one;
@@ -177,7 +183,8 @@ TEST_CASE("a signal that the program blocks stays pending for it, and is not tak
   CHECK(run.out == std::to_string(signal));
 }
 
-TEST_CASE("a child that is forked during flushes exits, and leaves the profile to its parent") {
+TEST_CASE("a child that is forked during flushes exits, and leaves the profile to its parent",
+          "[threads]") {
   SKIP_UNLESS(!instrumented,
               "the sanitizers' own locks do not survive a fork among running threads");
   const Environment often{{"SAMPLER_WATCH", "on"}, {"SAMPLER_FLUSH", "0.001"}};
@@ -198,7 +205,7 @@ TEST_CASE("a child that is forked during flushes exits, and leaves the profile t
   CHECK(run.all.launches == 5000);
 }
 
-TEST_CASE("a program whose main thread ends with pthread_exit still ends") {
+TEST_CASE("a program whose main thread ends with pthread_exit still ends", "[threads]") {
   SKIP_UNLESS(!instrumented, "the sanitizers have threads of their own");
   // The system call below runs no exit handlers, so the profile is that of a flush.
   const WholeRun run = run_whole("sampler", {{"SAMPLER_WATCH", "on"}, {"SAMPLER_FLUSH", "0.3"}},
@@ -214,7 +221,8 @@ TEST_CASE("a program whose main thread ends with pthread_exit still ends") {
   CHECK(run.all.launches == 1);
 }
 
-TEST_CASE("in Python the thread takes no signal, survives a fork, and lets the interpreter end") {
+TEST_CASE("in Python the thread takes no signal, survives a fork, and lets the interpreter end",
+          "[threads]") {
   SKIP_UNLESS(!instrumented, "Python cannot load a sanitized or foreign library");
   const Scratch folder;
   const Environment environment = settings({{"KOKKOS_TOOLS_LIBS", plugin("sampler")},
@@ -230,7 +238,7 @@ TEST_CASE("in Python the thread takes no signal, survives a fork, and lets the i
   CHECK(written.regions.at(0).calls == 1);
 }
 
-TEST_CASE("flushes are safe while threads use every table") {
+TEST_CASE("flushes are safe while threads use every table", "[threads]") {
   const Environment often{{"SAMPLER_WATCH", "on"}, {"SAMPLER_FLUSH", "0.001"}};
   const auto program = [](const FakeKokkos& kokkos) {
     on_threads(3, [&](int thread) {

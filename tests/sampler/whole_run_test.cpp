@@ -147,8 +147,8 @@ TEST_CASE("a span that becomes long is timed on every call from then on") {
   CHECK(run.kernel("k").seconds.value() == Approx(1.1).epsilon(0.03));
 }
 
-TEST_CASE(
-    "no time or bound of a host thread passes the wall time, even if a sample loses its core") {
+TEST_CASE("no time or bound of a host thread passes the wall time, even if a sample loses its core",
+          "[threads]") {
   const char* mode = GENERATE("budget", "nth");
   const WholeRun run = run_whole("sampler", {{"SAMPLER_MODE", mode}}, [](const FakeKokkos& kokkos) {
     int stalls = 0;
@@ -315,7 +315,8 @@ TEST_CASE("a copy whose end an exception skipped hides no later fence") {
   CHECK(run.breakdown().fences == near(400 * ms));
 }
 
-TEST_CASE("the breakdown is the first thread's, and another's regions end with that thread") {
+TEST_CASE("the breakdown is the first thread's, and another's regions end with that thread",
+          "[threads]") {
   const WholeRun run = run_whole("sampler", {}, [](const FakeKokkos& kokkos) {
     for (int i = 0; i < 2; ++i) {
       on_threads(1, [&](int) {
@@ -333,7 +334,8 @@ TEST_CASE("the breakdown is the first thread's, and another's regions end with t
   CHECK(run.all.open.empty());
 }
 
-TEST_CASE("host kernels of two threads on instances with one id are each timed in full") {
+TEST_CASE("host kernels of two threads on instances with one id are each timed in full",
+          "[threads]") {
   const auto program = [](const FakeKokkos& kokkos) {
     for (int i = 0; i < 500; ++i) {
       const std::uint64_t id = kokkos.begin("first", openmp);

@@ -368,7 +368,7 @@ TEST_CASE("two Kokkos libraries in one process may give the same id to different
   CHECK(run.out == "3 64");
 }
 
-TEST_CASE("requests from several threads get only candidates") {
+TEST_CASE("requests from several threads get only candidates", "[threads]") {
   const Cache cache;
   const ChainRun run = run_chain("tuner", cache.search().settings, [](const FakeKokkos& kokkos) {
     FakeTuning tuning(kokkos);
