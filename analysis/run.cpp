@@ -40,6 +40,7 @@ Node kernel_node(const profile::Row& row, const Tally& tally, const Run& run) {
   Node node = node_of(SpanKind::kernel, row.name, row, run);
   node.kind = row.kind;
   node.backend = row.backend;
+  node.picks = row.picks;
   node.holds_kernels = row.holds_kernels;
   node.folded = row.folded;
   node.self_seconds = profile::self_seconds_of(row);

@@ -43,6 +43,7 @@ struct Node {
   Tally host_kernels;       ///< The kernels in this node and below it that are part of the tree.
   Tally device_kernels;     ///< Those whose time runs beside the tree, on a device.
   std::uint64_t bytes = 0;
+  std::optional<std::uint64_t> picks;
   bool holds_kernels = false;
   bool folded = false;
   bool is_plain = false;      ///< It has a time, but no estimate and no spread over the ranks.

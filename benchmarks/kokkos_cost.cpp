@@ -7,16 +7,20 @@ namespace {
 
 void print_table(const ko_test::RealKokkos& kokkos) {
   print_title("Nanoseconds on the Serial back end of " + kokkos.name);
-  print_row("", {"no tool", "empty tool", "sampler"});
-  const std::vector<ko_test::Environment> rivals{
+  print_row("", {"no tool", "empty tool", "sampler", "space-time"});
+  std::vector<ko_test::Environment> rivals{
       {}, kokkos.with_list("empty"), kokkos.with_list("sampler")};
+  if (const std::string stack = peer_tool("space_time_stack"); !stack.empty())
+    rivals.push_back(kokkos.with_list(stack));
   for (const char* work : {"labelled", "unlabelled", "view"}) {
     const auto times = least_of_rounds(rivals.size(), 15, [&](std::size_t i) {
       return printed_number(
           ko_test::run_program({kokkos.program("empty_work"), work}, {rivals[i]}));
     });
-    print_row(work,
-              {format_fixed(times[0], 0), format_fixed(times[1], 0), format_fixed(times[2], 0)});
+    std::vector<std::string> cells;
+    cells.reserve(times.size());
+    for (const double time : times) cells.push_back(format_fixed(time, 0));
+    print_row(work, cells);
   }
 }
 

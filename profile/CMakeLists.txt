@@ -2,6 +2,7 @@ add_library(ko_profile STATIC
   history.cpp
   identity.cpp
   json_text.cpp
+  memory_check.cpp
   output_path.cpp
   reader.cpp
   tally.cpp

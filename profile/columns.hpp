@@ -43,8 +43,9 @@ struct Sum {
       throw std::runtime_error("its counts add up to more than 64 bits hold");
     }
   }
-  void operator()(std::optional<double>& kept, const std::optional<double>& other) const {
-    if (other) kept = kept.value_or(0) + *other;
+  template <class T>
+  void operator()(std::optional<T>& kept, const std::optional<T>& other) const {
+    if (other) (*this)(kept ? *kept : kept.emplace(), *other);
   }
 };
 

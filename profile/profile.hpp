@@ -69,6 +69,8 @@ struct Row : Timed {
   std::string backend;
   Path regions;
   std::uint64_t launches = 0;
+  /// The launches that were picked, and sent to a tool. Profiles before release 0.3 lack it.
+  std::optional<std::uint64_t> picks;
   std::uint64_t unused_samples = 0;  ///< These picks were disturbed or could not be fenced.
   std::optional<double> fastest_seconds;
   std::optional<double> slowest_seconds;
@@ -101,6 +103,7 @@ struct Row : Timed {
     visit("nested_seconds", &Row::nested_seconds, Need::optional, merge::tallied);
     visit("folded", &Row::folded, Need::optional, merge::any);
     visit("untimed_launches", &Row::untimed_launches, Need::if_set, merge::tallied);
+    visit("picks", &Row::picks, Need::if_set, merge::sum);
     RankSpread::columns(visit);
   }
 };
@@ -281,6 +284,7 @@ struct Allocation {
   std::uint64_t bytes = 0;
   bool folded = false;
   std::uint64_t most_live_bytes = 0;  ///< The most that was allocated under this label at once.
+  std::optional<std::uint64_t> frees = {};  ///< Profiles before release 0.3 lack it.
 
   template <class Visit>
   static void columns(Visit&& visit) {
@@ -290,6 +294,7 @@ struct Allocation {
     visit("bytes", &Allocation::bytes, Need::optional, merge::sum);
     visit("folded", &Allocation::folded, Need::optional, merge::any);
     visit("most_live_bytes", &Allocation::most_live_bytes, Need::optional, merge::sum);
+    visit("frees", &Allocation::frees, Need::if_set, merge::sum);
   }
 };
 
@@ -438,7 +443,7 @@ struct Header {
   std::optional<double> chance;       ///< The probability of a pick, in mode `random`.
   std::optional<double> budget;       ///< A fraction of the run, in mode `budget`.
   double wall_seconds = 0;
-  double cost_seconds = 0;  ///< The time that samples and flushes added to the run.
+  double cost_seconds = 0;  ///< All that the sampler added to the run.
   std::uint64_t launches = 0;
   std::uint64_t samples = 0;
 
@@ -458,8 +463,8 @@ struct Header {
   std::optional<Breakdown> breakdown;
   /// The host code of the initializing thread outside any region.
   std::optional<double> host_seconds;
-  std::uint64_t threads = 1;  ///< The number of threads that had spans. Tables sum over them.
-  bool watched = false;       ///< The watch thread ran, so no long span on the host was missed.
+  std::uint64_t threads = 1;       ///< The number of threads that had spans. Tables sum over them.
+  bool watched = false;            ///< The watch thread ran.
   bool counts_successors = false;  ///< The sampler recorded which kernel follows which.
   std::map<std::string, std::string> metadata;
   /// In a flush of the watch thread: no span has begun or ended for at least this long.

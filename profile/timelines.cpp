@@ -45,7 +45,21 @@ std::vector<BreakdownPart> parts_of(const Breakdown& breakdown, bool has_device)
 }
 
 void DeviceTimeline::add(const Row& kernel) {
-  if (is_device(kernel.backend)) kernels_ += Tally(kernel).without_nested();
+  if (!is_device(kernel.backend)) return;
+  kernels_ += Tally(kernel).without_nested();
+  // Lost samples have a note of their own.
+  if (!kernel.seconds_low && kernel.unused_samples == 0)
+    unbounded_seconds_ += kernel.seconds.value_or(0);
+}
+
+std::optional<std::string> DeviceTimeline::too_few_samples(const Header& header) const {
+  constexpr double least_share = 0.1;
+  const double seconds = kernels_.seconds().value_or(0);
+  if (unbounded_seconds_ <= least_share * seconds) return std::nullopt;
+  return support::percent_of(unbounded_seconds_, seconds, 0) +
+         " of the device's time has too few samples for an interval, and may be far off. " +
+         (header.budget ? "Raise KOKKOS_TOOLS_SAMPLER_BUDGET" : "Lower KOKKOS_TOOLS_SAMPLER_RATE") +
+         ", or record a longer run.";
 }
 
 std::optional<std::string> DeviceTimeline::unexplained_wait(const Breakdown& breakdown) const {

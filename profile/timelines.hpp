@@ -55,9 +55,12 @@ class DeviceTimeline {
 
   /// A note if the host waited in fences for far longer than the device's kernel rows explain.
   std::optional<std::string> unexplained_wait(const Breakdown& breakdown) const;
+  /// A note if much of the device's time has too few samples for an interval.
+  std::optional<std::string> too_few_samples(const Header& header) const;
 
  private:
   Tally kernels_;
+  double unbounded_seconds_ = 0;
   double fence_calls_ = 0;
 };
 

@@ -4,9 +4,20 @@
 
 namespace kokkos_overlays::sampler {
 
-HostTimeline::HostTimeline(const Plan& plan, const Clock& clock,
-                           const experimental::Relaxed<bool>& watched)
-    : policy_(plan), clock_(clock), watched_(watched) {}
+namespace {
+
+SpanTimes times_of(const Site& site, const OpenSpans& open) {
+  SpanTimes times{site.exact.seconds(), 0, 0, open.last_reading(), open.is_watched()};
+  if (const SiteExtras* extras = site.extras.get()) {
+    const auto other_calls = static_cast<double>(site.calls - site.exact.count());
+    times.seconds += other_calls * extras->samples.steady_mean() + extras->stalls.unseen;
+    times.stalled = extras->stalled;
+    times.variance = extras->samples.steady_variance();
+  }
+  return times;
+}
+
+}  // namespace
 
 void HostTimeline::end_thread(Thread& thread) const {
   SpanTree& tree = thread.tables.tree;
@@ -15,35 +26,39 @@ void HostTimeline::end_thread(Thread& thread) const {
   tree.abandon_all();
 }
 
-double HostTimeline::take_if_due(Thread& thread, Site& site) const {
-  double weight = 0;
+std::optional<double> HostTimeline::take_if_due(Thread& thread, Site& site) const {
+  std::optional<double> weight;
   if (site.calls >= site.schedule.next_timed) {
-    weight = policy_.take(site.schedule, site.calls, site.hash);
+    weight = policy_.take(site.schedule, site.calls, site.hash, times_of(site, thread.tables.open));
     // The budget knows of launches, and learns of other spans here.
     constexpr double cost_of_counting_span = 5e-9;
     thread.picks.span_overhead +=
         SpanPolicy::timing_cost +
-        (site.kind() != SpanKind::kernel ? weight * cost_of_counting_span : 0);
-    thread.timed_calls = thread.timed_calls + 1;
+        (site.kind() != SpanKind::kernel ? *weight * cost_of_counting_span : 0);
   }
   update_next_stop(site);
   return weight;
 }
 
 void HostTimeline::begin(Thread& thread) const {
-  const double weight = take_if_due(thread, thread.tables.tree.current());
-  if (weight > 0) thread.tables.open.start_timing(clock_.now(), weight);
+  const CostMeter::Piece piece(thread.cost, clock_);
+  OpenSpans& open = thread.tables.open;
+  const std::optional<double> weight = take_if_due(thread, thread.tables.tree.current());
+  // An alert times the calls around a sample too, so that sample stands for none.
+  if (open.claims_call()) return open.start_timing(clock_.now(), std::min(weight.value_or(0), 1.0));
+  if (weight) open.start_timing(clock_.now(), *weight);
 }
 
 double HostTimeline::begin_after_delay(Thread& thread) const {
-  const double weight = take_if_due(thread, thread.tables.tree.current());
+  const std::optional<double> weight = take_if_due(thread, thread.tables.tree.current());
   catch_up(thread);
   const double now = clock_.now();
-  thread.tables.open.start_timing(now, weight);
+  thread.tables.open.start_timing(now, weight.value_or(0));
   return now;
 }
 
 void HostTimeline::end(Thread& thread, Site* site, std::optional<double> now) const {
+  const CostMeter::Piece piece(thread.cost, clock_);
   OpenSpans& open = thread.tables.open;
   if (open.poked()) {
     // The poke may have come after the caller's reading, so this one is not reused.
@@ -53,47 +68,63 @@ void HostTimeline::end(Thread& thread, Site* site, std::optional<double> now) co
   if (site == nullptr) return;
   if (!site->slow_end) return thread.tables.tree.leave(*site);
   const OpenSpans::Ended call = open.end(*site, now ? *now : clock_.now());
-  if (call.weight == 0 && policy_.is_long(call.least)) {
-    // The span may have become slow, and its next timed call could be thousands of calls away.
-    SpanPolicy::time_next_call(site->schedule, site->calls);
-    update_next_stop(*site);
-  }
-  if (call.weight == 0 && !call.is_noticed()) return thread.tables.tree.leave(*site);
-  record(thread, *site, call);
+  thread.tables.tree.leave(*site);
+  if (!call.timed) return record_untimed(thread, *site, call);
+
+  // A first call is often a warm-up.
+  if (call.seconds >= stall_seconds && site->calls > 1 && !is_long(*site))
+    note_stall(thread, *site, call.seconds);
+  SpanPolicy::observe(site->schedule, call.seconds + call.waited);
+  if (call.weight > 1 || (call.weight == 1 && !policy_.is_worth_timing(call.seconds)))
+    return record_sample(thread, *site, call);
+  site->exact.note_extremes(call.seconds);
+  site->exact.add(1, call.seconds);
+}
+
+/// While pokes estimate the stalls of untimed calls, a sample stands only for their first part.
+void HostTimeline::record_sample(Thread& thread, Site& site, const OpenSpans::Ended& call) const {
+  // The calls that it stands for read no clock.
+  const double seconds = std::max(0.0, call.seconds - clock_.reading_cost());
+  const double shared =
+      thread.tables.open.is_watched() ? std::min(seconds, stall_seconds) : seconds;
+  site.exact.note_extremes(seconds);
+  site.exact.add(0, seconds - shared);
+  SiteExtras& extras = thread.tables.tree.extras_of(site);
+  const experimental::Lock lock(thread.tables.tree.mutex());
+  extras.samples.add(shared, call.weight);
+}
+
+/// A poke stands for a whole period, so the rest of that is put down to stalls that none has met.
+void HostTimeline::record_untimed(Thread& thread, Site& site, const OpenSpans::Ended& call) {
+  if (call.least < stall_seconds) return;
+  const double unseen = call.poked ? std::max(0.0, poke_period - call.seconds) : 0;
+  note_stall(thread, site, call.seconds + unseen);
+  // A shorter call may owe its time to the poke, and must not change what REGIONS=long sends.
+  if (call.least >= 2 * poke_period) SpanPolicy::observe(site.schedule, call.seconds + call.waited);
+  site.exact.note_extremes(call.seconds);
+  site.exact.add(1, call.seconds);
+  const experimental::Lock lock(thread.tables.tree.mutex());
+  Stalls& stalls = site.extras->stalls;
+  stalls.unseen += unseen;
+  stalls.possibly_less += call.seconds - call.least;
+  stalls.possibly_more += call.most - call.seconds;
+}
+
+/// The span may have become slow, and its next timed call could be thousands of calls away.
+void HostTimeline::note_stall(Thread& thread, Site& site, double seconds) {
+  thread.tables.tree.extras_of(site).stalled += seconds;
+  thread.tables.open.note_stall();
+  SpanPolicy::time_next_call(site.schedule, site.calls);
+  update_next_stop(site);
 }
 
 void HostTimeline::begin_gap(Thread& thread, const Site& site) const {
-  const bool is_host_fence =
-      site.kind() == SpanKind::fence && experimental::is_synchronous(site.tag().backend());
-  if (site.kind() == SpanKind::region || is_host_fence || !Successors::wants_gap(site.calls))
-    return;
+  const profile::SpanKindInfo& kind = info_of(site.kind());
+  const bool waits_for_nothing =
+      kind.barrier == profile::Barrier::wait && experimental::is_synchronous(site.tag().backend());
+  if (kind.part == nullptr || waits_for_nothing || !Successors::wants_gap(site.calls)) return;
   thread.picks.span_overhead += SpanPolicy::timing_cost;
-  thread.timed_calls = thread.timed_calls + 1;
   thread.tables.tree.successors().begin_gap(clock_.now());
-}
-
-void HostTimeline::record(Thread& thread, Site& site, const OpenSpans::Ended& call) const {
-  SpanTree& tree = thread.tables.tree;
-  // None of these says anything about the untimed calls. A first call is often a warm-up, and the
-  // others would have been timed whatever the draw.
-  const bool alone = call.is_noticed() || site.calls == 1 ||
-                     (call.weight == 1 && policy_.is_long(call.seconds)) ||
-                     (watched_ && call.seconds >= OpenSpans::noticed_from);
-  SpanPolicy::observe(site.schedule, call.seconds + call.waited);
-  SiteExtras* extras = call.is_noticed() ? &tree.extras_of(site) : nullptr;
-
-  const experimental::Lock lock(tree.mutex());
-  if (alone) {
-    site.samples.add_alone(call.seconds);
-  } else {
-    // The calls that it stands for read no clock.
-    site.samples.add(std::max(0.0, call.seconds - clock_.reading_cost()), call.weight);
-  }
-  if (extras != nullptr) {
-    extras->possibly_less += static_cast<float>(call.seconds - call.least);
-    extras->possibly_more += static_cast<float>(call.most - call.seconds);
-  }
-  tree.leave(site);
 }
 
 }  // namespace kokkos_overlays::sampler

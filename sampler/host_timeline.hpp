@@ -13,8 +13,7 @@ namespace kokkos_overlays::sampler {
 
 class HostTimeline {
  public:
-  /// Once `watched` is true, long calls are noticed whether or not they are timed.
-  HostTimeline(const Plan& plan, const Clock& clock, const experimental::Relaxed<bool>& watched);
+  HostTimeline(const Plan& plan, const Clock& clock) : policy_(plan), clock_(clock) {}
 
   bool is_long(const Site& site) const { return policy_.is_long(site.schedule); }
 
@@ -25,8 +24,8 @@ class HostTimeline {
 
   /// The current span's call begins. It is timed if it is due.
   void begin(Thread& thread) const;
-  /// The same for a call whose start has been read anyway, and before which the thread may have
-  /// waited. Returns that start.
+  /// The same for a pick, which is always timed, and before which the thread may have waited.
+  /// Returns its start.
   double begin_after_delay(Thread& thread) const;
 
   /// Ends the call of `site`, which may be null. `now` saves a reading if the caller has one.
@@ -48,13 +47,14 @@ class HostTimeline {
   }
 
  private:
-  /// Returns the call's weight, or 0 if it is not due.
-  double take_if_due(Thread& thread, Site& site) const;
-  void record(Thread& thread, Site& site, const OpenSpans::Ended& call) const;
+  /// Returns the call's weight, or nothing if it is not due.
+  std::optional<double> take_if_due(Thread& thread, Site& site) const;
+  void record_sample(Thread& thread, Site& site, const OpenSpans::Ended& call) const;
+  static void record_untimed(Thread& thread, Site& site, const OpenSpans::Ended& call);
+  static void note_stall(Thread& thread, Site& site, double seconds);
 
   SpanPolicy policy_;
   const Clock& clock_;
-  const experimental::Relaxed<bool>& watched_;
 };
 
 /// Sets the next call of `site` that has to leave the fast path.

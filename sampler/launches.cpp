@@ -85,22 +85,23 @@ void Launches::begin(const BeginKernel& event, callback_chainer& next, Thread& t
   Site& site = tree.current();
   experimental::name_kernel(next, site.name);
   thread.picks.streams.launched(event.device, site.on_device);
-  // Most launches of a folded name, or after a wrong guess, need no more than their count.
-  if (++thread.picks.launches < thread.picks.due && site.calls < site.next_stop) {
-    return drop(event, next, site);
-  }
-  if (!try_policy(event, next, thread)) {
-    drop(event, next, site);
-    timeline_.begin(thread);
-  }
+  const bool may_pick = picks_host_kernels_ || site.on_device;
+  const PickedKernel* kernel = site.picked();
+  // Most launches that leave the fast path are only timed, or have a folded name.
+  const bool may_be_due =
+      ++thread.picks.launches >= thread.picks.due ||
+      (may_pick && (kernel == nullptr || site.calls >= kernel->picks.next_stop()));
+  if (may_be_due && try_policy(event, next, thread, may_pick)) return;
+  drop(event, next, site);
+  timeline_.begin(thread);
 }
 
-bool Launches::try_policy(const BeginKernel& event, callback_chainer& next, Thread& thread) {
+bool Launches::try_policy(const BeginKernel& event, callback_chainer& next, Thread& thread,
+                          bool may_pick) {
   const std::optional<TraceTimer*> tracer = timers_.tracer_for(event.device);
   if (!tracer) return false;
   SpanTree& tree = thread.tables.tree;
   Site& site = tree.current();
-  const bool may_pick = picks_host_kernels_ || site.on_device;
   Launch launch{thread.picks,
                 may_pick ? tree.picks_of(site).picks : thread.never_picked,
                 site.calls,
@@ -145,7 +146,7 @@ bool Launches::try_pick(const BeginKernel& event, callback_chainer& next, Thread
   open.timing.sink = open.kernel;
   open.timing.measurement = {std::nullopt, open.pick.weight, open.pick.first, entered};
   open.timing.gap = open.pick.gap.value_or(open.pick.weight - 1);
-  open.timing.fastest_call = site.samples.fastest();
+  open.timing.fastest_call = site.exact.fastest;
 
   if (regions_.surrounds_picks()) {
     // This comes before the pushes, so that the one fence carries the kernel's device.

@@ -34,7 +34,7 @@ class Launches {
 
  private:
   // These return false if the launch is not picked.
-  bool try_policy(const BeginKernel& event, callback_chainer& next, Thread& thread);
+  bool try_policy(const BeginKernel& event, callback_chainer& next, Thread& thread, bool may_pick);
   bool try_pick(const BeginKernel& event, callback_chainer& next, Thread& thread, Launch& launch,
                 Timer* tracer);
   void put_off(Thread& thread);
@@ -53,8 +53,7 @@ class Launches {
   DeviceTimers& timers_;
   std::unique_ptr<Policy> policy_;
   bool fences_;
-  /// In mode `budget` the host's timeline times host kernels, which are then picked only for a
-  /// tool.
+  /// The host's timeline times host kernels, so mode `budget` picks them only for a tool.
   bool picks_host_kernels_;
   Once stall_warning_;
 };

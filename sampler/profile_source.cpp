@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "kokkos_overlays/experimental/chain.hpp"
@@ -52,28 +53,55 @@ std::vector<const ThreadTables*> tables_of_threads() {
   return threads;
 }
 
+/// What the fast path takes for one call on this machine. It is too brief to time where it runs.
+double time_counting(const Clock& clock) {
+  constexpr int calls = 200;
+  // The SDK's part of the path, which finds the thread and keeps the ids, takes half as long again.
+  constexpr double with_sdk = 1.5;
+  constexpr SpanTag tag = SpanTag::kernel(KernelKind::parallel_for, 0);
+  const char* volatile name = "A kernel's name of the usual length";
+  Catalog catalog(1);
+  const auto tree = std::make_unique<SpanTree>();
+  double least = 1;
+  for (int round = 0; round < 4; ++round) {
+    const double start = clock.now();
+    for (int i = 0; i < calls; ++i) {
+      Site* site = tree->try_enter(tag, name);
+      if (site == nullptr) site = &tree->enter(tag, name, catalog);
+      site->next_stop = never;
+      tree->try_leave_kernel(site->open_id);
+    }
+    least = std::min(least, clock.now() - start - clock.reading_cost());
+  }
+  return with_sdk * std::max(0.0, least) / calls;
+}
+
 }  // namespace
 
-ProfileSource::ProfileSource(const Plan& plan, const SharedTables& tables,
+ProfileSource::ProfileSource(const Plan& plan, const Clock& clock, const SharedTables& tables,
                              const DeviceTimers& timers, const std::string& run_id)
-    : plan_(plan),
+    : clock_(clock),
       tables_(tables),
       timers_(timers),
       has_history_(!run_id.empty()),
       header_(header_at_start(plan, run_id)) {}
 
 Snapshot ProfileSource::take(profile::Header& header, double now, Moment moment) {
-  header.cost_seconds = static_cast<double>(cost_nanoseconds_.load()) * 1e-9;
-  experimental::for_each_thread<Thread>([&](const Thread& thread) {
-    header.cost_seconds +=
-        thread.picks.cost + SpanPolicy::timing_cost * static_cast<double>(thread.timed_calls);
-  });
   timers_.describe(header);
   header.watched = watched;
-  Snapshot snapshot(tables_, tables_of_threads(),
-                    {now, moment, profile::has_fence_latency(header), plan_.mode,
-                     has_history_ ? &history_ : nullptr});
+  Snapshot snapshot(
+      tables_, tables_of_threads(),
+      {now, moment, profile::has_fence_latency(header), has_history_ ? &history_ : nullptr});
   snapshot.complete(header);
+  auto counted = static_cast<double>(snapshot.calls());
+  header.cost_seconds += static_cast<double>(cost_nanoseconds_.load()) * 1e-9;
+  experimental::for_each_thread<Thread>([&](const Thread& thread) {
+    header.cost_seconds += thread.picks.cost + thread.cost.seconds();
+    // The meter misses the way through the SDK, which takes about as long as counting half a call.
+    counted += static_cast<double>(thread.cost.pieces()) / 2;
+  });
+  static const double counting_seconds = time_counting(clock_);
+  header.cost_seconds += counted * counting_seconds;
   timers_.describe_device(snapshot, header);
   return snapshot;
 }

@@ -13,24 +13,26 @@ namespace kokkos_overlays::sampler {
 class ProfileSource {
  public:
   /// `run_id` is empty if no profile is written. There is then no history either.
-  ProfileSource(const Plan& plan, const SharedTables& tables, const DeviceTimers& timers,
-                const std::string& run_id);
+  ProfileSource(const Plan& plan, const Clock& clock, const SharedTables& tables,
+                const DeviceTimers& timers, const std::string& run_id);
 
   /// The keys that are known at start-up.
   const profile::Header& first_header() const { return header_; }
-  /// Completes `header`, which began as a copy of the first.
+  /// Completes `header`, which began as a copy of the first, and adds to its cost.
   Snapshot take(profile::Header& header, double now, Moment moment);
 
+  /// The number of sites, with which the time of a profile or a window grows.
+  std::uint64_t sites() const { return tables_.catalog.sites(); }
   bool is_window_due(double now) const { return history_.is_due(now); }
   void end_window(double now);
 
-  /// A thread of the program has spent this time on a flush or a window.
+  /// Adds time that went into a flush, a window or the watch thread.
   void add_cost(double seconds) { cost_nanoseconds_ += static_cast<std::int64_t>(seconds * 1e9); }
 
   experimental::Relaxed<bool> watched;  ///< The watch thread has been started.
 
  private:
-  const Plan& plan_;
+  const Clock& clock_;
   const SharedTables& tables_;
   const DeviceTimers& timers_;
   bool has_history_;

@@ -18,11 +18,15 @@ constexpr const char* daemon_warning =
     "using Kokkos. A forked process is not recorded, so the profile is incomplete. To record all "
     "of it, keep the program in the foreground, or initialize Kokkos after the fork.";
 
+bool wants_threads(const Settings& settings) {
+  return *settings.watch && BackgroundThread::has_room();
+}
+
 Placement place(const Settings& settings) {
   // TAU would give each thread a profile of its own, and lower all its means.
   if (support::lists_tool(experimental::list_entries(), support::KnownTool::tau))
     BackgroundThread::bypass_wrappers();
-  const bool must_run = experimental::errors_only_warn() && *settings.watch;
+  const bool must_run = experimental::errors_only_warn() && wants_threads(settings);
   try {
     return place_profile(settings.output->text, must_run ? settings.write_timeout->value : 0);
   } catch (const std::exception& error) {
@@ -40,8 +44,8 @@ Reporter::Reporter(const Settings& settings, const Plan& plan, const Clock& cloc
       clock_(clock),
       tool_share_(std::move(tool_share)),
       file_(place(settings)),
-      source_(plan, tables, timers, file_.run_id()),
-      flusher_(settings.flush->value, clock, budget, source_, file_) {
+      source_(plan, clock, tables, timers, file_.run_id()),
+      flusher_(settings, clock, budget, source_, file_) {
   experimental::notice_active_child([this] { notice_child(); });
 }
 
@@ -52,9 +56,9 @@ void Reporter::start() {
   daemon_check_.parent_resumes();
   if (file_.path().empty()) return;
   try {
-    if (*settings_.watch && !flusher_.watch().running()) {
+    if (wants_threads(settings_) && !flusher_.watch().running()) {
       exit_guard_.prepare();
-      flusher_.watch().start(OpenSpans::poke_period, [this] { tick(); });
+      flusher_.watch().start(poke_period, [this] { tick(); });
       source_.watched = true;
     }
   } catch (const std::system_error& error) {
@@ -94,6 +98,7 @@ void Reporter::write_last_profile() {
   header.daemonized = daemonized_;
   header.complete = ending_.exit_status.value_or(0) == 0 && !daemonized_;
   header.written_at = ending_.unix_time;
+  if (!file_.path().empty()) header.cost_seconds = flusher_.flush_seconds();
   const Snapshot snapshot = source_.take(header, ending_.now, Moment::run_end);
   const bool written = file_.write(header, snapshot, true);
   file_.release();

@@ -13,6 +13,7 @@
 #include "sampler/output/exit_guard.hpp"
 #include "sampler/output/summary.hpp"
 #include "sampler/settings.hpp"
+#include "sampler/thread.hpp"
 
 namespace kokkos_overlays::sampler {
 
@@ -27,8 +28,6 @@ class Reporter {
   /// Starts the watch thread, if a profile is written and WATCH allows it. Call it again if the run
   /// goes on after `conclude`.
   void start();
-  /// It is true once the watch thread has been started.
-  const experimental::Relaxed<bool>& watched() const { return source_.watched; }
   /// The run will write nothing.
   void cancel();
 
@@ -37,7 +36,9 @@ class Reporter {
     if (file_.claim_stale_file()) flusher_.flush_at_start();
   }
   /// Without the watch thread, the program's threads flush and end the history's windows.
-  void flush_if_due() { flusher_.work_if_due(); }
+  void flush_if_due(const Thread& thread) {
+    flusher_.work_if_due(thread.tables.open.last_reading());
+  }
 
   /// Writes the profile, checks the coverage and makes the summary. `exit_status` is empty at
   /// Finalize. A program that finalizes in a static destructor comes here twice, and the second

@@ -6,6 +6,7 @@
 #include <kokkos_overlays/overlay.hpp>
 
 #include <optional>
+#include <type_traits>
 
 #include "kokkos_overlays/experimental/chain.hpp"
 #include "kokkos_overlays/experimental/locks.hpp"
@@ -34,11 +35,12 @@ class Sampler {
     plan_ = settings_.plan(over_tool(), theirs_listed);
     reporter_.emplace(settings_, plan_, clock_, budget_, tables_, timers_,
                       [this] { return tool_share(); });
-    timeline_.emplace(plan_, clock_, reporter_->watched());
+    timeline_.emplace(plan_, clock_);
     regions_.emplace(plan_, clock_);
     launches_.emplace(plan_, clock_, budget_, *timeline_, *regions_, timers_);
     forwards_regions_ = regions_->forwards_all();
     forwards_fences_ = (experimental::exported_behind() & experimental::fence_callbacks) != 0;
+    forwards_copies_ = (experimental::exported_behind() & experimental::copy_callbacks) != 0;
     if (settings_.their_verbose->value > 0U) inform("sampler: " + describe(plan_));
   }
 
@@ -87,7 +89,15 @@ class Sampler {
   }
 
   [[gnu::always_inline]] bool skip(const EndFence&, Thread& thread) const {
-    return !forwards_fences_ && !poked(thread) && thread.tables.tree.try_leave_fence();
+    return !forwards_fences_ && !poked(thread) && thread.tables.tree.try_leave(SpanKind::fence);
+  }
+
+  [[gnu::always_inline]] bool skip(const BeginDeepCopy& event, Thread& thread) const {
+    return !forwards_copies_ && !poked(thread) && thread.tables.tree.try_enter_copy(event);
+  }
+
+  [[gnu::always_inline]] bool skip(const EndDeepCopy&, Thread& thread) const {
+    return !forwards_copies_ && !poked(thread) && thread.tables.tree.try_leave(SpanKind::copy);
   }
 
   void on(const BeginKernel& event, callback_chainer& next, Thread& thread) {
@@ -102,7 +112,7 @@ class Sampler {
         experimental::was_forwarded(event) || thread.tables.tree.current().slow_end;
     const Site& site = thread.tables.tree.current();
     launches_->end(event, next, thread);
-    if (measured) reporter_->flush_if_due();
+    if (measured) reporter_->flush_if_due(thread);
     if (measured) timeline_->begin_gap(thread, site);
   }
 
@@ -110,8 +120,7 @@ class Sampler {
     regions_->fence_before(callback_of(event), next, thread);
     if (forwards_regions_ && try_push(event, thread))
       return regions_->push(event, next, thread, false);
-    timeline_->catch_up(thread);
-    const Site* site = thread.tables.tree.push(event.name, tables_.catalog);
+    const Site* site = push(event.name, thread);
     regions_->push(event, next, thread, site != nullptr && timeline_->is_long(*site));
     if (site != nullptr) timeline_->begin(thread);
   }
@@ -140,9 +149,10 @@ class Sampler {
     regions_->fence_before(callback_of(event), next, thread);
     next.unfenced(event);
     SpanTree& tree = thread.tables.tree;
-    const SpanTag tag = SpanTag::copy(tree.space_number(event.from_space.view(), tables_.catalog),
-                                      tree.space_number(event.to_space.view(), tables_.catalog));
-    tree.add_bytes(enter(tag, event.to_label, thread), event.bytes);
+    const SpanTag tag = SpanTag::copy(tree.space_number(event.from_space, tables_.catalog),
+                                      tree.space_number(event.to_space, tables_.catalog));
+    SiteExtras& copy = tree.extras_of(enter(tag, event.to_label, thread));
+    copy.bytes = copy.bytes + event.bytes;
     timeline_->begin(thread);
   }
 
@@ -153,13 +163,12 @@ class Sampler {
   }
 
   void on(const Allocate& event, callback_chainer& next, Thread& thread) {
-    tables_.memory.allocate(event.space.view(), event.label, event.address, event.bytes,
-                            thread.tables.tree.current().path);
+    record(thread, [&] { tables_.memory.allocate(event, thread.tables.tree.current().path); });
     next(event);
   }
 
-  void on(const Deallocate& event, callback_chainer& next) {
-    tables_.memory.deallocate(event.space.view(), event.label, event.address, event.bytes);
+  void on(const Deallocate& event, callback_chainer& next, Thread& thread) {
+    record(thread, [&] { tables_.memory.deallocate(event); });
     next(event);
   }
 
@@ -169,12 +178,14 @@ class Sampler {
   }
 
   /// An id that is not ours could be that of another section of the tool, so its event is dropped.
-  void on(const StartSection& event, callback_chainer& next) {
-    if (const auto id = tables_.sections.start(event.id, clock_.now())) next(StartSection{*id});
+  void on(const StartSection& event, callback_chainer& next, Thread& thread) {
+    const auto id = record(thread, [&] { return tables_.sections.start(event.id, clock_.now()); });
+    if (id) next(StartSection{*id});
   }
 
-  void on(const StopSection& event, callback_chainer& next) {
-    if (const auto id = tables_.sections.stop(event.id, clock_.now())) next(StopSection{*id});
+  void on(const StopSection& event, callback_chainer& next, Thread& thread) {
+    const auto id = record(thread, [&] { return tables_.sections.stop(event.id, clock_.now()); });
+    if (id) next(StopSection{*id});
   }
 
   void on(const DestroySection& event, callback_chainer& next) {
@@ -198,7 +209,7 @@ class Sampler {
 
  private:
   [[gnu::always_inline]] static bool poked(const Thread& thread) {
-    return KOKKOS_OVERLAY_UNLIKELY(thread.tables.open.poked());
+    return KOKKOS_OVERLAY_UNLIKELY(thread.tables.open.wants_event());
   }
   [[gnu::always_inline]] static bool try_push(const PushRegion& event, Thread& thread) {
     return !poked(thread) && thread.tables.tree.try_push(event.name);
@@ -208,14 +219,28 @@ class Sampler {
   }
 
   Site& enter(SpanTag tag, const char* name, Thread& thread) {
+    const CostMeter::Piece piece(thread.cost, clock_);
     timeline_->catch_up(thread);
     return thread.tables.tree.enter(tag, name, tables_.catalog);
+  }
+
+  Site* push(const char* name, Thread& thread) {
+    const CostMeter::Piece piece(thread.cost, clock_);
+    timeline_->catch_up(thread);
+    return thread.tables.tree.push(name, tables_.catalog);
+  }
+
+  /// Changes one of the tables that all threads share.
+  template <class Change>
+  std::invoke_result_t<Change> record(Thread& thread, Change&& change) {
+    const CostMeter::Piece piece(thread.cost, clock_);
+    return change();
   }
 
   void end_span(Site* site, Thread& thread) {
     const bool measured = site != nullptr && site->slow_end;
     timeline_->end(thread, site);
-    if (measured) reporter_->flush_if_due();
+    if (measured) reporter_->flush_if_due(thread);
     if (measured) timeline_->begin_gap(thread, *site);
   }
 
@@ -223,10 +248,11 @@ class Sampler {
     if (!over_tool()) return std::nullopt;
     ToolShare share{0, (experimental::traits_behind() & Traits::filters) != 0,
                     support::lists_tool(experimental::branches_behind().front().entries,
-                                        support::KnownTool::space_time_stack),
-                    regions_->cost()};
-    experimental::for_each_thread<Thread>(
-        [&](const Thread& thread) { share.launches += thread.forwarded_launches; });
+                                        support::KnownTool::space_time_stack)};
+    experimental::for_each_thread<Thread>([&](const Thread& thread) {
+      share.launches += thread.forwarded_launches;
+      share.region_seconds += thread.tool_region_cost.seconds();
+    });
     return share;
   }
 
@@ -248,6 +274,7 @@ class Sampler {
 
   bool forwards_regions_ = false;
   bool forwards_fences_ = false;
+  bool forwards_copies_ = false;
   Settings settings_;
   Plan plan_;
   Clock clock_;

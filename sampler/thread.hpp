@@ -7,6 +7,7 @@
 
 #include "sampler/policy/policy.hpp"
 #include "sampler/tables/tables.hpp"
+#include "sampler/timers/cost_meter.hpp"
 #include "sampler/timers/timer.hpp"
 
 namespace kokkos_overlays::sampler {
@@ -36,9 +37,9 @@ struct Thread {
   /// It stands in for the kernels that no policy picks.
   KernelPicks never_picked{{never, 1, never}};
 
-  experimental::Relaxed<std::uint64_t> timed_calls;  ///< On the host's timeline.
-
-  std::uint32_t region_events = 0;
+  CostMeter
+      cost;  ///< What the events that leave the fast path take, apart from picks and the tool.
+  CostMeter tool_region_cost;
 
   /// A new thread takes over the tables of one that has ended.
   void adopt();

@@ -34,19 +34,12 @@ ToolRegions::ToolRegions(const Plan& plan, const Clock& clock)
                   : 0),
       clock_(clock) {}
 
-/// The thread may lose its core meanwhile, so one event counts for no more than a slow tool takes.
-void ToolRegions::add_cost(double event_seconds) {
-  constexpr double slowest_event = 50e-6;
-  const double seconds = std::clamp(event_seconds - clock_.reading_cost(), 0.0, slowest_event);
-  nanoseconds_ += static_cast<std::int64_t>(seconds * timed_one_in * 1e9);
-}
-
 void ToolRegions::fence(callback_chainer& next, Thread& thread) {
   const double start = clock_.now();
   if (!next.fence()) return;
   const double now = clock_.now();
   HostTimeline::add_wait(thread, thread.tables.tree.current(), now - start, now);
-  nanoseconds_ += static_cast<std::int64_t>((now - start) * 1e9);
+  thread.tool_region_cost.add(now - start);
 }
 
 /// The regions around it go first, so that the tool sees its whole path. They stay until their

@@ -1,7 +1,6 @@
 // What the tool behind the sampler sees of regions and copies: the setting REGIONS.
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 
 #include "kokkos_overlays/overlay.hpp"
@@ -48,23 +47,13 @@ class ToolRegions {
   static void push_for_pick(callback_chainer& next, Thread& thread, OpenPick& pick);
   static void pop_after_pick(callback_chainer& next, const OpenPick& pick);
 
-  /// An estimate of what forwarding regions has cost, apart from those around picks.
-  double cost() const { return static_cast<double>(nanoseconds_.load()) * 1e-9; }
-
  private:
-  /// Times a few events, to tell the user what the tool's regions cost.
   template <class Event>
   void forward(const Event& event, callback_chainer& next, Thread& thread) {
-    if (KOKKOS_OVERLAY_LIKELY(++thread.region_events % timed_one_in != 0))
-      return next.unfenced(event);
-    const double start = clock_.now();
+    const CostMeter::Piece piece(thread.tool_region_cost, clock_);
     next.unfenced(event);
-    add_cost(clock_.now() - start);
   }
-  /// It is a prime, which no loop is likely to fall in step with.
-  static constexpr std::uint32_t timed_one_in = 251;
 
-  void add_cost(double event_seconds);
   void fence(callback_chainer& next, Thread& thread);
   void push_long(callback_chainer& next, Thread& thread);
 
@@ -73,7 +62,6 @@ class ToolRegions {
   bool surrounds_picks_;
   experimental::CallbackSet fenced_;
   const Clock& clock_;
-  std::atomic<std::int64_t> nanoseconds_{0};
 };
 
 }  // namespace kokkos_overlays::sampler

@@ -127,7 +127,10 @@ Change change_of(std::string name, const Subject& subject, const Method& method)
   result.after = average_of(subject.after);
   if (result.before.seconds > 0.0 && result.after.seconds > 0.0) {
     result.change = result.after.timed_seconds / result.before.timed_seconds - 1;
-    if (const std::optional<Interval> ratio = ratio_bounds(subject, method)) {
+    const bool too_few =
+        !method.use_spread &&
+        std::min(result.before.launches, result.after.launches) < method.fewest_launches;
+    if (const std::optional<Interval> ratio = ratio_bounds(subject, method); ratio && !too_few) {
       result.bounds = {ratio->low - 1, ratio->high - 1};
     }
   }

@@ -100,6 +100,7 @@ Line kernel_line(const Node& kernel, const profile::Path& regions, const Run& ru
   row.backend = kernel.backend;
   row.regions = regions;
   row.self_seconds = kernel.self_seconds;
+  row.picks = kernel.picks;
   row.holds_kernels = kernel.holds_kernels;
   row.folded = kernel.folded;
   if (const auto& spread = kernel.spread) {
@@ -108,8 +109,11 @@ Line kernel_line(const Node& kernel, const profile::Path& regions, const Run& ru
   Line line = line_of(row, run);
   line.emplace_back("share", cell(fraction(row.seconds, run.kernel_total.tree_seconds)));
   line.emplace_back("seconds_per_launch", cell(kernel.tally.seconds_per_launch()));
+  // Each release's columns follow those of the release before.
   const auto place = [](const auto& column) {
-    return std::find(first_kernel_columns.begin(), first_kernel_columns.end(), column.first);
+    return std::pair(
+        std::find(first_kernel_columns.begin(), first_kernel_columns.end(), column.first),
+        column.first == "picks");
   };
   std::stable_sort(line.begin(), line.end(),
                    [&](const auto& a, const auto& b) { return place(a) < place(b); });

@@ -8,6 +8,7 @@
 
 #include "analysis/ranks.hpp"
 #include "profile/identity.hpp"
+#include "profile/memory_check.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::cli {
@@ -211,8 +212,12 @@ void warn_of_scope(const Run& run, Notes& notes) {
         "again to get them.");
     return;
   }
-  if (auto note = run.device.unexplained_wait(*analysis::summed_breakdown(run.merged))) {
-    notes.push_back(std::move(*note));
+  profile::MemoryCheck memory;
+  for (const profile::Row& row : run.merged.kernels) memory.add(row);
+  for (const profile::Allocation& row : run.merged.allocations) memory.add(row);
+  for (const auto& note : {run.device.unexplained_wait(*analysis::summed_breakdown(run.merged)),
+                           run.device.too_few_samples(run.merged), memory.note(run.merged)}) {
+    if (note) notes.push_back(*note);
   }
   if (run.merged.threads > 1) {
     notes.push_back(std::to_string(run.merged.threads) +
@@ -282,7 +287,7 @@ std::vector<std::string> facts_of(const Run& run) {
                   support::count_of(run.kernel_total.tally.launches(), "launch", "launches")};
   if (!header.mode.empty()) facts.push_back(describe_mode(header));
   if (header.cost_seconds > 0 && header.wall_seconds > 0) {
-    facts.push_back("sampling cost at most " +
+    facts.push_back("sampling cost about " +
                     percent(std::max(0.001, header.cost_seconds / header.wall_seconds)));
   }
   const auto version = header.metadata.find("Kokkos Version");

@@ -2,11 +2,15 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 
+#include "kokkos_overlays/experimental/threads.hpp"
 #include "support/signal_shield.hpp"
 
 // glibc's list of open streams, which no installed header declares.
@@ -63,6 +67,8 @@ class ErrorStream {
     spare_ = -1;
   }
 
+  int spare() const { return spare_; }
+
  private:
   bool leads_to_file(int descriptor) const {
     struct stat now {};
@@ -93,3 +99,21 @@ void trust_error_stream() { error_stream().trust(); }
 void write_to_error_stream(std::string_view text) { error_stream().write(text); }
 
 }  // namespace kokkos_overlays::detail
+
+/// A copy of the program's descriptors would keep its pipes and locks open, so only ours is kept.
+/// The calls are direct, because a preloaded library would take them for the program's.
+void kokkos_overlays::experimental::leave_program_descriptors() {
+  constexpr long close_range = 436;  // On every architecture, from Linux 5.9.
+  constexpr unsigned and_unshare = 2;
+  const int kept = std::max(detail::error_stream().spare(), STDERR_FILENO);
+  if (syscall(close_range, kept + 1, ~0U, and_unshare) != 0) {
+    unshare(CLONE_FILES);
+    return;
+  }
+  syscall(close_range, 0, STDERR_FILENO - 1, 0);
+  syscall(close_range, STDERR_FILENO + 1, kept - 1, 0);
+  // Such a library, as Darshan is, knows files by their numbers, so the usual ones stay taken.
+  const long taken = std::min(256L, sysconf(_SC_OPEN_MAX) / 2);
+  const long filler = syscall(SYS_openat, AT_FDCWD, "/", O_PATH | O_CLOEXEC);
+  for (long number = filler; number >= 0 && number < taken;) number = syscall(SYS_dup, filler);
+}

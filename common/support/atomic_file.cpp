@@ -20,6 +20,10 @@ namespace {
   throw std::system_error(errno, std::generic_category(), action);
 }
 
+[[noreturn]] void fail_to_create(const std::filesystem::path& folder) {
+  fail("cannot create a file in " + quote(folder.empty() ? "." : folder.string()));
+}
+
 /// Renaming onto a link would replace the link, and onto a device the device.
 std::filesystem::path file_behind(std::filesystem::path path) {
   std::error_code error;
@@ -40,6 +44,11 @@ std::filesystem::path file_behind(std::filesystem::path path) {
 
 }  // namespace
 
+void AtomicFile::check_access(const std::string& path) {
+  const std::filesystem::path folder = file_behind(path).parent_path();
+  if (access((folder / ".").c_str(), W_OK | X_OK) != 0) fail_to_create(folder);
+}
+
 AtomicFile::AtomicFile(const std::string& path) : path_(file_behind(path)) {
   const std::filesystem::path folder = std::filesystem::path(path_).parent_path();
   // A folder may be shared by many hosts, and a killed run may have left its file behind.
@@ -47,10 +56,12 @@ AtomicFile::AtomicFile(const std::string& path) : path_(file_behind(path)) {
   for (int attempt = 0; descriptor_ < 0; ++attempt) {
     temporary_ = folder / (stem + "-" + std::to_string(attempt) + ".tmp");
     descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor_ < 0 && errno != EEXIST) {
-      fail("cannot create a file in " + quote(folder.empty() ? "." : folder.string()));
-    }
+    if (descriptor_ < 0 && errno != EEXIST) fail_to_create(folder);
   }
+  // A program whose standard output is closed may still print, and must not reach this file.
+  if (descriptor_ > STDERR_FILENO) return;
+  close(std::exchange(descriptor_, fcntl(descriptor_, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)));
+  if (ftruncate(descriptor_, 0) == 0) lseek(descriptor_, 0, SEEK_SET);
 }
 
 AtomicFile::~AtomicFile() {

@@ -17,6 +17,9 @@ class AtomicFile {
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
 
+  /// Throws as the constructor would, as far as that is known without creating a file.
+  static void check_access(const std::string& path);
+
   void write(std::string_view text) const;
   /// The permissions that the file gets if it replaces none.
   void set_mode(unsigned mode) const;

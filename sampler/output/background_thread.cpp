@@ -2,8 +2,10 @@
 
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
+#include <link.h>
 #include <linux/futex.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -15,13 +17,36 @@
 #include <ctime>
 #include <system_error>
 
+#include "kokkos_overlays/experimental/threads.hpp"
+
 namespace kokkos_overlays::sampler {
 namespace {
 
 auto* create_thread = &pthread_create;
 auto* join_thread = &pthread_join;
 
+/// The default is the limit of `ulimit -s`, which job scripts raise to many gigabytes. The
+/// program's thread-local data lies in the stack too.
+std::size_t stack_size() {
+  std::size_t bytes = std::size_t{1} << 20U;
+  const auto add = [](dl_phdr_info* object, std::size_t /*size*/, void* sum) {
+    for (int i = 0; i < object->dlpi_phnum; ++i) {
+      if (object->dlpi_phdr[i].p_type == PT_TLS)
+        *static_cast<std::size_t*>(sum) += object->dlpi_phdr[i].p_memsz;
+    }
+    return 0;
+  };
+  dl_iterate_phdr(add, &bytes);
+  return bytes;
+}
+
 }  // namespace
+
+double thread_processor_seconds() {
+  timespec time{};
+  syscall(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
+}
 
 void Flag::set() {
   state_ = 1;
@@ -45,6 +70,12 @@ bool Flag::wait(double seconds) const {
   return is_set();
 }
 
+bool BackgroundThread::has_room() {
+  constexpr rlim_t least_limit = rlim_t{8} << 30U;  // Our threads then take under 2% of it.
+  rlimit limit{};
+  return getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur >= least_limit;
+}
+
 void BackgroundThread::bypass_wrappers() {
   void* library = dlopen(LIBPTHREAD_SO, RTLD_LAZY | RTLD_LOCAL);
   if (library == nullptr) return;
@@ -57,14 +88,12 @@ void BackgroundThread::start(const char* name, const std::function<void()>& body
   name_ = name;
   body_ = &body;
   ended_.clear();
-  // The default is the limit of `ulimit -s`, which job scripts raise to many gigabytes. The
-  // program's thread-local data lies in the stack too, so it must not be small either.
-  constexpr std::size_t largest_stack = std::size_t{64} << 20U;
+  // The first thread starts with the program's Kokkos. Later the loader's lock may be held for
+  // ever.
+  static const std::size_t stack = stack_size();
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  std::size_t stack = 0;
-  pthread_attr_getstacksize(&attributes, &stack);
-  if (stack > largest_stack) pthread_attr_setstacksize(&attributes, largest_stack);
+  pthread_attr_setstacksize(&attributes, stack);
   // A new thread inherits the mask, so there is no moment at which it could take a signal.
   sigset_t all;
   sigset_t before;
@@ -76,6 +105,7 @@ void BackgroundThread::start(const char* name, const std::function<void()>& body
     // The thread has inherited the program's floating-point traps, and a trap would end the
     // process.
     std::fesetenv(FE_DFL_ENV);
+    if (self.descriptors_ == Descriptors::own) experimental::leave_program_descriptors();
     (*self.body_)();
     self.ended_.set();
     return nullptr;

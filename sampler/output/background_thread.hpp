@@ -22,14 +22,24 @@ class Flag {
   std::atomic<std::uint32_t> state_{0};
 };
 
+/// The processor time of the calling thread.
+double thread_processor_seconds();
+
+/// Whether a thread has the program's descriptors. One that opens files must not: the program may
+/// close any descriptor, and then open its own file under that number.
+enum class Descriptors : std::uint8_t { shared, own };
+
 /// The thread has all signals blocked, so it takes none that was meant for the program. It does not
 /// exist in a forked child.
 class BackgroundThread {
  public:
-  BackgroundThread() = default;
+  explicit BackgroundThread(Descriptors descriptors) : descriptors_(descriptors) {}
   BackgroundThread(const BackgroundThread&) = delete;
   BackgroundThread& operator=(const BackgroundThread&) = delete;
 
+  /// Whether the limit on the address space leaves room for threads. The C library reserves 64 MiB
+  /// for each thread that allocates, and nothing but a change to the program's malloc prevents it.
+  static bool has_room();
   /// From now on threads are created directly through the C library. A preloaded profiler would
   /// otherwise take them for the program's. A sanitizer does need to know of them.
   static void bypass_wrappers();
@@ -43,6 +53,7 @@ class BackgroundThread {
   bool join(double seconds = 0);
 
  private:
+  Descriptors descriptors_;
   const char* name_ = nullptr;
   const std::function<void()>* body_ = nullptr;
   pthread_t thread_{};

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "profile/timelines.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::sampler {
@@ -46,10 +47,14 @@ const char* remedy(Mode mode, bool stalled) {
 void check_coverage(const Snapshot& snapshot, Mode mode, bool stalled, CheckLevel level) {
   if (level == CheckLevel::off) return;
   Finding unpicked;
+  Finding unpicked_on_host;
   Finding unusable;
   Finding biased;
   snapshot.for_each<profile::Row>([&](const profile::Row& row) {
-    if (row.samples + row.unused_samples == 0) {
+    if (!profile::is_device(row.backend)) {
+      // Mode `budget` has no need to pick a host kernel.
+      if (row.picks == 0U && mode != Mode::budget) unpicked_on_host.add(row.name);
+    } else if (row.picks == 0U) {
       unpicked.add(row.name);
     } else if (lost_many_samples(row)) {
       (row.samples == 0 ? unusable : biased).add(row.name);
@@ -62,7 +67,11 @@ void check_coverage(const Snapshot& snapshot, Mode mode, bool stalled, CheckLeve
       level, " ran, in some region, without ever being picked, so that time is unknown: ",
       remedy(mode, stalled));
   const bool any_unusable = unusable.report(level, " had no usable sample: ", why_unused);
-  if (any_unpicked || any_unusable) fail_check(level);
+  const bool any_on_host = unpicked_on_host.report(
+      level, " ran, in some region, without ever being picked: ",
+      "The sampler has their times, but a tool behind it does not see them there. "
+      "KOKKOS_TOOLS_SAMPLER_MODE=per-kernel picks every kernel.");
+  if (any_unpicked || any_on_host || any_unusable) fail_check(level);
   biased.report(
       CheckLevel::warn,
       " lost over 5% of the samples, so the time may be far too low, and has no interval: ",

@@ -7,8 +7,8 @@
 
 namespace kokkos_overlays::sampler {
 
-/// Names the kernels that ran but have no time, and what would give them one. `stalled` says that
-/// an open host kernel has kept device launches from being picked.
+/// Names the kernels that ran but have no usable pick, and what would give them one. `stalled` says
+/// that an open host kernel has kept device launches from being picked.
 void check_coverage(const Snapshot& snapshot, Mode mode, bool stalled, CheckLevel level);
 
 }  // namespace kokkos_overlays::sampler

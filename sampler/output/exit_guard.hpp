@@ -47,8 +47,8 @@ class ExitGuard {
   Task probe_;
   Task add_handler_;
   Task finish_{[this] { finish(); }};
-  Worker prober_;  ///< It stays blocked if the lock is held.
-  Worker helper_;
+  Worker prober_{Descriptors::shared};  ///< It stays blocked if the lock is held.
+  Worker helper_{Descriptors::shared};  ///< It flushes the program's streams.
   std::atomic<int> status_{0};
   std::atomic<pid_t> exiting_thread_{0};
   int blocked_ticks_ = 0;

@@ -31,7 +31,12 @@ Placement place(const std::string& pattern) {
   const support::Rank& rank = support::own_rank();
   const std::string first = profile::expand_output_path(pattern, rank);
   if (profile::folder_has_placeholder(pattern)) profile::create_folder_of(first);
-  support::AtomicFile(first).write("\n");
+  // One rank's trial finds a full disk. Thousands at once would hold up the file system.
+  if (rank.index == 0) {
+    support::AtomicFile(first).write("\n");
+  } else {
+    support::AtomicFile::check_access(first);
+  }
 
   const std::string record_id = support::variable(profile::record_id_variable);
   const bool is_recorded = !record_id.empty();
@@ -66,7 +71,7 @@ Placement place_profile(std::string_view pattern, double time_limit) {
   if (time_limit == 0) return place(std::string(pattern));
 
   struct Attempt {
-    BackgroundThread thread;
+    BackgroundThread thread{Descriptors::own};
     std::function<void()> body;
     Placement result;
     std::exception_ptr error;

@@ -21,6 +21,16 @@ void write_tables(const Snapshot& snapshot, profile::Writer& writer) {
    ...);
 }
 
+void write_profile(const profile::Header& header, const Snapshot& snapshot,
+                   const profile::Writer::Sink& sink) {
+  profile::Writer writer(header, sink);
+  // The open spans come first, so that `status` need not read the rest.
+  write_tables<profile::OpenSpan, profile::Row, profile::Region, profile::Section, profile::Fence,
+               profile::Copy, profile::SampleWait, profile::Successor, profile::Memory,
+               profile::Allocation, profile::Window>(snapshot, writer);
+  writer.finish();
+}
+
 }  // namespace
 
 ProfileFile::ProfileFile(Placement placement) : placement_(std::move(placement)) {
@@ -50,14 +60,18 @@ bool ProfileFile::replace(bool final, Content&& content) {
 }
 
 bool ProfileFile::write(const profile::Header& header, const Snapshot& snapshot, bool final) {
-  return replace(final, [&](const profile::Writer::Sink& sink) {
-    profile::Writer writer(header, sink);
-    // The open spans come first, so that `status` need not read the rest.
-    write_tables<profile::OpenSpan, profile::Row, profile::Region, profile::Section, profile::Fence,
-                 profile::Copy, profile::SampleWait, profile::Successor, profile::Memory,
-                 profile::Allocation, profile::Window>(snapshot, writer);
-    writer.finish();
-  });
+  return replace(final,
+                 [&](const profile::Writer::Sink& sink) { write_profile(header, snapshot, sink); });
+}
+
+std::string ProfileFile::text_of(const profile::Header& header, const Snapshot& snapshot) {
+  std::string text;
+  write_profile(header, snapshot, [&](std::string_view part) { text += part; });
+  return text;
+}
+
+void ProfileFile::write(const std::string& flush) {
+  replace(false, [&](const profile::Writer::Sink& sink) { sink(flush); });
 }
 
 void ProfileFile::mark_daemonized(const profile::Header& header) {

@@ -25,6 +25,9 @@ class ProfileFile {
   /// Only one call may run at a time. A failure is reported once, and leaves the last good profile.
   /// A `final` profile reaches the disk before it replaces that one.
   bool write(const profile::Header& header, const Snapshot& snapshot, bool final);
+  /// These two make a flush now, and write it later.
+  static std::string text_of(const profile::Header& header, const Snapshot& snapshot);
+  void write(const std::string& flush);
   /// A forked child cannot read the tables, whose locks may be held for ever. It marks the profile
   /// that its parent wrote, or without one writes only `header`.
   void mark_daemonized(const profile::Header& header);

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "kokkos_overlays/setting.hpp"
+#include "profile/memory_check.hpp"
 #include "profile/timelines.hpp"
 #include "sampler/output/ranking.hpp"
 #include "support/text.hpp"
@@ -27,6 +28,7 @@ struct Contents {
   Ranking copies{SpanKind::copy, 3};
   Ranking sections{SpanKind::section, 3};
   profile::DeviceTimeline device;
+  profile::MemoryCheck memory;
   Lines peaks;
   bool folded = false;
 
@@ -39,6 +41,7 @@ struct Contents {
     snapshot.for_each<profile::Row>([&](const profile::Row& row) {
       kernels.add(row.name, Tally(row), row.holds_kernels ? " (holds kernels)" : "");
       device.add(row);
+      memory.add(row);
       folded = folded || row.folded;
     });
     snapshot.for_each<profile::Fence>([&](const profile::Fence& row) {
@@ -50,6 +53,8 @@ struct Contents {
     });
     snapshot.for_each<profile::Section>(
         [&](const profile::Section& row) { sections.add(row.name, Tally(row)); });
+    snapshot.for_each<profile::Allocation>(
+        [&](const profile::Allocation& row) { memory.add(row); });
     snapshot.for_each<profile::Memory>([&](const profile::Memory& row) {
       peaks.push_back(support::shorten(row.space) + " " + support::format_bytes(row.peak_bytes));
     });
@@ -101,8 +106,9 @@ void add_notes(Lines& lines, const profile::Header& header, const Contents& cont
              : "they are estimates, and ") +
         "kernels may overlap.");
   }
-  if (const auto note = contents.device.unexplained_wait(header.breakdown.value())) {
-    lines.push_back(*note);
+  for (const auto& note : {contents.device.unexplained_wait(header.breakdown.value()),
+                           contents.device.too_few_samples(header), contents.memory.note(header)}) {
+    if (note) lines.push_back(*note);
   }
   if (header.threads > 1) {
     lines.push_back("The tables sum over " + std::to_string(header.threads) +
@@ -110,9 +116,10 @@ void add_notes(Lines& lines, const profile::Header& header, const Contents& cont
   }
   if (contents.folded)
     lines.emplace_back("# in a name stands for any number: such names are folded into one row.");
-  if (mode == Mode::nth && header.samples > 0 && header.samples < header.launches) {
+  const Tally& device = contents.device.kernels();
+  if (mode == Mode::nth && device.samples() > 0 && device.samples() < device.launches()) {
     lines.emplace_back(
-        "In mode nth, kernel times and intervals assume that no loop is in step with the rate.");
+        "In mode nth, device times and intervals assume that no loop is in step with the rate.");
   }
   if (!header.fenced) lines.emplace_back("Times are unfenced: on a device they are launch times.");
   if (header.filtered) {
@@ -168,7 +175,7 @@ std::string summarize(const profile::Header& header, const Snapshot& snapshot, c
   add_timelines(lines, header, contents);
   lines.push_back("sampler: " + count_of(header.launches, "launch", "launches") + " in " +
                   format_duration(header.wall_seconds) + ", " + std::to_string(header.samples) +
-                  " timed (" + describe(plan) + "), which cost at most " +
+                  " timed (" + describe(plan) + "), which cost about " +
                   percent_of(header.cost_seconds, header.wall_seconds, 2) + " of the run.");
   add_tables(lines, header, contents);
   add_notes(lines, header, contents, plan.mode);

@@ -5,11 +5,13 @@
 
 #include <array>
 #include <cerrno>
+#include <cmath>
 #include <string>
 #include <system_error>
 #include <utility>
 
 #include "kokkos_overlays/messages.hpp"
+#include "profile/identity.hpp"
 
 namespace kokkos_overlays::sampler {
 namespace {
@@ -49,7 +51,7 @@ void Watch::run() {
   const auto ticks_per_second = static_cast<std::uint64_t>(1 / period_);
   Once failure_warning;
   for (std::uint64_t ticks = 1;; ++ticks) {
-    wake_.wait(period_);
+    wake_.wait(period_ - std::fmod(profile::unix_time(), period_));
     wake_.clear();
     // The worker that the last tick may have started has usually ended by now.
     if (ticks > 1 && ticks % ticks_per_second == 1 && is_last_thread()) running_ = false;

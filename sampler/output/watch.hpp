@@ -10,8 +10,9 @@ namespace kokkos_overlays::sampler {
 
 class Watch {
  public:
-  /// Calls `tick` every `period` seconds, which must be under one. Throws std::system_error if
-  /// there can be no further thread.
+  /// Calls `tick` every `period` seconds, which must be under one. The ticks follow the wall clock,
+  /// so they interrupt all ranks of a job at once. Throws std::system_error if there can be no
+  /// further thread.
   void start(double period, std::function<void()> tick);
   /// The next tick comes at once.
   void wake() { wake_.set(); }
@@ -27,7 +28,7 @@ class Watch {
   std::function<void()> tick_;
   const std::function<void()> body_ = [this] { run(); };
   Flag wake_;
-  BackgroundThread thread_;
+  BackgroundThread thread_{Descriptors::shared};  ///< It opens no file.
 };
 
 }  // namespace kokkos_overlays::sampler

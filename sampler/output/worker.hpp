@@ -40,6 +40,8 @@ class Task {
 /// Runs one task at a time.
 class Worker {
  public:
+  explicit Worker(Descriptors descriptors) : thread_(descriptors) {}
+
   /// The watch thread calls it in each tick. It starts the task if that is requested and no other
   /// is running, and returns whether it did.
   bool serve(Task& task);

@@ -28,7 +28,7 @@ std::size_t Catalog::KeyHash::operator()(const Key& key) const noexcept {
 
 Catalog::Catalog(std::uint64_t max_rows)
     : max_rows_(max_rows),
-      sites_left_(sites_per_row * std::max(max_rows, fewest_rows_allowed_for)),
+      most_sites_(sites_per_row * std::max(max_rows, fewest_rows_allowed_for)),
       names_(max_rows) {}
 
 void Catalog::count_stale_rows() {
@@ -65,10 +65,10 @@ PathId Catalog::add_path(PathId parent, const Name& name) {
 
 Catalog::Admission Catalog::admit(PathId enclosing, SpanTag tag, std::string_view text) {
   const experimental::Lock lock(mutex_);
-  const bool room = sites_left_ > 0 && has_room(tag.kind());
+  const bool room = sites_ < most_sites_ && has_room(tag.kind());
   const Name* name = names_.find(text, room, rows_.size());
   auto row = rows_.find({name, enclosing, tag});
-  if (name == nullptr || sites_left_ == 0 || (row == rows_.end() && !room)) {
+  if (name == nullptr || sites_ == most_sites_ || (row == rows_.end() && !room)) {
     warn_of_full_table(full_warning_, max_rows_, info_of(tag.kind()).plural);
     return {};
   }
@@ -77,7 +77,7 @@ Catalog::Admission Catalog::admit(PathId enclosing, SpanTag tag, std::string_vie
     row = rows_.emplace(Key{name, enclosing, tag}, path).first;
     ++counts_[static_cast<std::size_t>(tag.kind())].stored;
   }
-  --sites_left_;
+  sites_ = sites_ + 1;
   return {name, row->second, name->is_late || paths_[enclosing].is_late};
 }
 

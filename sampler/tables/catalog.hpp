@@ -10,6 +10,7 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "kokkos_overlays/experimental/relaxed.hpp"
 #include "kokkos_overlays/messages.hpp"
 #include "sampler/tables/names.hpp"
 #include "sampler/tables/span_tag.hpp"
@@ -45,6 +46,8 @@ class Catalog {
   Admission admit(PathId enclosing, SpanTag tag, std::string_view name);
   /// The path of the region `(other)` within `enclosing`, which always has room.
   PathId other_path(PathId enclosing);
+  /// How many it has admitted. It needs no lock.
+  std::uint64_t sites() const { return sites_; }
   const Name& other_name() const { return *other_name_; }
 
   /// A small number for a memory space's name, for the tag of a copy.
@@ -78,7 +81,8 @@ class Catalog {
 
   mutable std::mutex mutex_;
   std::uint64_t max_rows_;
-  std::uint64_t sites_left_;
+  std::uint64_t most_sites_;
+  experimental::Relaxed<std::uint64_t> sites_;
   std::size_t folds_counted_ = 0;  ///< The number of folds when the stale rows were last counted.
   std::array<Count, profile::span_kinds.size()> counts_{};
   Once full_warning_;

@@ -8,6 +8,9 @@ namespace {
 
 /// With fewer, neither the spread nor the skew of the times is known well enough to print bounds.
 constexpr std::uint64_t fewest_for_bounds = 5;
+/// The samples must stand for this share of the missed launches. If they do not, a part of the run
+/// had no picks, and its times may have drifted anywhere.
+constexpr double least_weights_for_bounds = 0.5;
 
 /// The 97.5% point of Student's t, by its expansion in 1/freedom: within 0.4% from 4 on.
 double t_quantile(double freedom) {
@@ -16,11 +19,11 @@ double t_quantile(double freedom) {
 
 }  // namespace
 
-void Samples::add_alone(double seconds) {
-  ++count_;
-  sum_ += seconds;
-  fastest_ = std::min(fastest_, seconds);
-  slowest_ = std::max(slowest_, seconds);
+void Samples::add_alone(std::uint64_t count, double sum, double fastest, double slowest) {
+  count_ += count;
+  sum_ += sum;
+  fastest_ = std::min(fastest_, fastest);
+  slowest_ = std::max(slowest_, slowest);
 }
 
 void Samples::add(double seconds, double weight) {
@@ -95,7 +98,7 @@ Estimate Samples::estimate(std::uint64_t launches, std::uint64_t cluster_size) c
 
   const auto missed = static_cast<double>(launches - count_);
   const auto steady = static_cast<double>(steady_count_);
-  const double deviation = steady > 1 ? std::sqrt(squares_ / (steady - 1)) : 0;
+  const double deviation = std::sqrt(steady_variance());
   // The weights may fall short of the missed launches, as when the budget has run out. If the
   // samples agree, all stand for that rest. If not, the early ones may be a warm-up, and the
   // weights are scaled up instead, unless every pick so far was certain.
@@ -106,7 +109,8 @@ Estimate Samples::estimate(std::uint64_t launches, std::uint64_t cluster_size) c
   const double effective =
       weights * weights / (untimed_squares_ + (2 * untimed_ + rest) * rest / steady);
   const double total = sum_ + missed * typical;
-  if (steady_count_ < fewest_for_bounds) return {total, std::nullopt, std::nullopt};
+  if (steady_count_ < fewest_for_bounds || untimed_ < least_weights_for_bounds * missed)
+    return {total, std::nullopt, std::nullopt};
 
   // The mean is uncertain, and so is how the missed launches scatter around it. The deviation is
   // that of clusters, so the missed launches count as clusters too.

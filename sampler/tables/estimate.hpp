@@ -29,7 +29,8 @@ class Samples {
   /// be alike. The measurement must have a time.
   void add(const Measurement& measurement);
   /// A sample that says nothing about the untimed launches, such as a first launch.
-  void add_alone(double seconds);
+  void add_alone(double seconds) { add_alone(1, seconds, seconds, seconds); }
+  void add_alone(std::uint64_t count, double sum, double fastest, double slowest);
   void merge(const Samples& other);
   /// The samples that were added after `earlier`, which is a copy of these. It keeps the extremes.
   Samples since(const Samples& earlier) const;
@@ -41,6 +42,9 @@ class Samples {
   /// These are about the observations: the samples or clusters that do not stand alone.
   std::uint64_t steady_count() const { return steady_count_; }
   double steady_mean() const { return mean_; }
+  double steady_variance() const {
+    return steady_count_ > 1 ? squares_ / static_cast<double>(steady_count_ - 1) : 0;
+  }
   /// The time of those observations and of the launches that they stand for.
   double steady_total() const {
     return mean_ * static_cast<double>(steady_count_) + untimed_seconds_;

@@ -147,7 +147,7 @@ class Collector {
     if (part.calls == 0 && part.ended_calls == 0 && !part.is_open) return;
     set_whole_calls(entry.recorded, part.samples, part.ended_calls);
     if (part.samples.steady_count() == 0 && part.ended_calls > part.samples.count()) {
-      set_unsampled(entry.recorded, site.samples, part.ended_calls - part.samples.count());
+      set_unsampled(entry.recorded, site.samples(), part.ended_calls - part.samples.count());
     }
     const Times& times = entry.recorded;
     on_host_.push_back({site.index, times.never_sampled, times.unsampled, times.whole_calls,

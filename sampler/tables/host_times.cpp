@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "kokkos_overlays/experimental/locks.hpp"
@@ -14,34 +15,66 @@ bool is_within(const Site* inner, const Site& site) {
   return inner == &site;
 }
 
-SiteReading read(const Site& site, bool is_open, double open_seconds) {
-  SiteReading reading{site.calls, 0, site.samples, open_seconds};
-  reading.is_open = is_open;
-  reading.ended_calls = reading.calls - (is_open ? 1 : 0);
+SiteReading read(const Site& site) {
+  SiteReading reading{0, 0, site.samples()};
+  reading.calls = site.calls;
   if (site.extras) {
     reading.waited = site.extras->waited;
-    reading.possibly_less = site.extras->possibly_less;
-    reading.possibly_more = site.extras->possibly_more;
+    reading.stalls = site.extras->stalls;
   }
   return reading;
+}
+
+/// A call that is timed takes a little longer than the program's own clock would say, and one that
+/// is not runs without the clock's disturbance. That matters only for many brief calls.
+void allow_for_timing(HostTime& time, const Samples& samples) {
+  constexpr std::uint64_t fewest_calls = 100;
+  constexpr double longest_brief_call = 15e-6;
+  if (time.calls < fewest_calls || samples.steady_count() == 0 ||
+      time.seconds > longest_brief_call * static_cast<double>(time.calls)) {
+    return;
+  }
+  const double share = SpanPolicy::timing_cost / (SpanPolicy::timing_cost + samples.steady_mean());
+  time.low = std::max(0.0, time.low - share * time.seconds);
+  time.high += share * time.seconds / 2;
 }
 
 /// The times leave out the sampler's waits, which are exact and are added afterwards.
 HostTime estimate(const Site& site, const SiteReading& reading, bool times_open_call) {
   const Samples& samples = reading.samples;
+  const Stalls& stalls = reading.stalls;
   HostTime time{&site, reading.calls, samples.count()};
   const Estimate ended = samples.estimate(reading.ended_calls);
   const auto with_open = [&](double seconds) {
     return std::max(0.0, std::max(0.0, seconds) + reading.open_seconds);
   };
+  // The number of pokes that meet a stall is random, and each stands for one period.
+  const double stall_error = 2 * std::sqrt(stalls.unseen * poke_period);
   time.timed = ended.seconds || times_open_call;
   time.bounded = ended.low || (reading.ended_calls == 0 && times_open_call);
   time.partial = ended.partial;
-  time.seconds = with_open(ended.seconds.value_or(0));
-  time.certain = with_open(samples.sum() - reading.possibly_less);
-  time.low = with_open(ended.low.value_or(samples.sum()) - reading.possibly_less);
-  time.high = with_open(ended.high.value_or(0) + reading.possibly_more);
+  time.seconds = with_open(ended.seconds.value_or(0) + stalls.unseen);
+  time.floor = time.certain = with_open(samples.sum() - stalls.possibly_less);
+  if (samples.steady_count() > 0) {
+    time.floor = std::min(time.seconds, time.certain + reading.untimed_calls() * samples.fastest());
+  }
+  time.low = with_open(ended.low.value_or(samples.sum()) - stalls.possibly_less +
+                       std::max(0.0, stalls.unseen - stall_error));
+  time.high =
+      with_open(ended.high.value_or(0) + stalls.possibly_more + stalls.unseen + stall_error);
   return time;
+}
+
+/// Samples seldom meet what is rare. With a chance of 95% they leave out fewer than three blocks'
+/// worth of any kind of call, which are taken to last a hundred times as long as the usual one.
+double most_unnoticed(const SiteReading& reading, const OpenSpans& open) {
+  const Samples& samples = reading.samples;
+  if (samples.steady_count() == 0) return 0;
+  const double untimed_seconds = reading.untimed_calls() * samples.steady_mean();
+  const double most =
+      open.most_unnoticed(3 * 100 * untimed_seconds / static_cast<double>(samples.steady_count()));
+  // Long gaps are mostly host code. A span that has never stalled gets no more of them than this.
+  return samples.slowest() < stall_seconds ? std::min(most, untimed_seconds) : most;
 }
 
 /// Replaces the reading by its part of the stretch, and estimates that.
@@ -56,11 +89,8 @@ HostTime estimate(const Site& site, SiteReading& reading, bool times_open_call,
   }
   stretch.visit(site, reading);
   HostTime time = estimate(site, reading, times_open_call);
-  time.partial = reading.samples.steady_count() == 0 && reading.ended_calls > time.samples;
-  if (time.partial) {
-    const auto missed = static_cast<double>(reading.ended_calls - time.samples);
-    time.seconds += missed * site.samples.steady_mean();
-  }
+  time.partial = reading.samples.steady_count() == 0 && reading.untimed_calls() > 0;
+  if (time.partial) time.seconds += reading.untimed_calls() * whole.samples.steady_mean();
   return time;
 }
 
@@ -70,6 +100,7 @@ void add_waits_to_spans(ThreadTimes& times) {
       HostTime& span = times.spans[index];
       span.seconds += wait.seconds;
       span.certain += wait.seconds;
+      span.floor += wait.seconds;
       span.low += wait.seconds;
       span.high += wait.seconds;
     }
@@ -79,12 +110,14 @@ void add_waits_to_spans(ThreadTimes& times) {
 /// A span's time in parts, in the order in which they get room in its holder.
 struct Parts {
   double certain = 0;
+  double floor = 0;      ///< The rest up to its floor.
   double likely = 0;     ///< The rest up to its lower bound.
   double estimated = 0;  ///< The rest of its estimate.
   double overlap = 0;    ///< What may be counted twice.
 
   static constexpr auto in_order() {
-    return std::array{&Parts::certain, &Parts::likely, &Parts::estimated, &Parts::overlap};
+    return std::array{&Parts::certain, &Parts::floor, &Parts::likely, &Parts::estimated,
+                      &Parts::overlap};
   }
 };
 
@@ -96,9 +129,13 @@ struct Inner {
 };
 
 Parts parts_of(const HostTime& span, const Inner& inner) {
-  if (!span.irregular) return {span.certain, span.low - span.certain, span.seconds - span.low, 0};
-  const double overlap = std::min(span.seconds, inner.overlap);
-  return {span.seconds - overlap, 0, 0, overlap};
+  if (span.irregular) {
+    const double overlap = std::min(span.seconds, inner.overlap);
+    return {span.seconds - overlap, 0, 0, 0, overlap};
+  }
+  const double floor = std::max(span.floor, span.certain);
+  const double likely = std::max(span.low, floor);
+  return {span.certain, floor - span.certain, likely - floor, span.seconds - likely, 0};
 }
 
 bool is_host_kernel(const Site& site) {
@@ -113,8 +150,10 @@ PageVector<Inner> raise_to_inner_spans(ThreadTimes& times) {
     HostTime& span = times.spans[index];
     if (!span.bounded || span.low < span.high) {
       span.certain = std::max(span.certain, inner[index].parts.certain + inner[index].waited);
+      span.floor = std::max(
+          span.floor, inner[index].parts.certain + inner[index].parts.floor + inner[index].waited);
       span.low = std::max(span.low, span.certain);
-      span.seconds = std::max(span.seconds, span.low);
+      span.seconds = std::max({span.seconds, span.low, span.floor});
       span.high = std::max(span.high, span.seconds);
     }
     const Parts parts = parts_of(span, inner[index]);
@@ -131,8 +170,9 @@ double fit(HostTime& span, const Parts& own, const Parts& all, double room) {
     if (all.*part > room) lost.*part = own.*part * (1 - room / all.*part);
     room = std::max(0.0, room - all.*part);
   }
-  span.seconds = std::max(0.0, span.seconds - lost.certain - lost.likely - lost.estimated);
-  if (lost.certain + lost.likely > 0) span.low = span.certain;
+  span.seconds =
+      std::max(0.0, span.seconds - lost.certain - lost.floor - lost.likely - lost.estimated);
+  if (lost.certain + lost.floor + lost.likely > 0) span.low = span.certain;
   span.low = std::min(span.low, span.seconds);
   // What an irregular span has to give up is the time of those within it.
   span.nested_kernels = lost.overlap;
@@ -151,10 +191,19 @@ void fit_into_holders(ThreadTimes& times, const PageVector<Inner>& inner) {
     // Rounding can leave a span that fills the whole run a little longer than it.
     span.seconds = std::min(span.seconds, root.seconds);
     span.low = std::min(span.low, span.seconds);
-    span.high =
-        std::max(span.seconds, std::min(span.high, holder.bounded ? holder.high : root.seconds));
     span.self = std::max(0.0, taken - inner[index].waited);
     holder.self = std::max(0.0, holder.self - taken);
+  }
+}
+
+/// Time that a span's samples have missed shows as the self time of the span around it.
+void widen_for_unexplained_time(ThreadTimes& times) {
+  for (std::size_t index = 1; index < times.spans.size(); ++index) {
+    HostTime& span = times.spans[index];
+    const HostTime& holder = times.spans[span.holder];
+    span.unnoticed = std::min(span.unnoticed, holder.self + holder.unnoticed);
+    const double most = holder.bounded ? holder.high : times.spans.front().seconds;
+    span.high = std::max(span.seconds, std::min(span.high + span.unnoticed, most));
   }
 }
 
@@ -197,7 +246,8 @@ ThreadTimes measure(const SpanTree& tree, const OpenSpans& open, const Stretch* 
     if (index == 0) times.spans.reserve(tree.sites().size());
     if (index == tree.sites().size()) break;
     const Site& site = tree.sites()[index];
-    const bool is_open = index != 0 && site.calls > 0 && is_within(&tree.current(), site);
+    SiteReading reading = read(site);
+    const bool is_open = index != 0 && reading.calls > 0 && is_within(&tree.current(), site);
     const bool lost_end = is_open && moment == Moment::run_end && site.kind() != SpanKind::region;
     std::optional<double> open_seconds;
     if (is_open) {
@@ -205,7 +255,9 @@ ThreadTimes measure(const SpanTree& tree, const OpenSpans& open, const Stretch* 
       if (!lost_end)
         open_seconds = std::max(0.0, times.open.back().seconds - open.waited_within(site, now));
     }
-    SiteReading reading = read(site, is_open, open_seconds.value_or(0));
+    reading.is_open = is_open;
+    reading.ended_calls = reading.calls - (is_open ? 1 : 0);
+    reading.open_seconds = open_seconds.value_or(0);
     std::uint64_t waits = site.extras ? site.extras->waits : 0;
     if (const auto wait = open.open_wait(now); wait && wait->within == &site) {
       times.open_wait = wait;
@@ -215,6 +267,12 @@ ThreadTimes measure(const SpanTree& tree, const OpenSpans& open, const Stretch* 
     HostTime& time = times.spans.emplace_back(
         stretch != nullptr ? estimate(site, reading, open_seconds.has_value(), *stretch, moment)
                            : estimate(site, reading, open_seconds.has_value()));
+    // A window's bounds are those of its samples, which is what comparing windows needs.
+    if (stretch == nullptr) {
+      time.unnoticed = most_unnoticed(reading, open);
+      allow_for_timing(time, reading.samples);
+    }
+    times.calls += reading.calls;
     time.holder = index != 0 ? holders[site.parent->index] : 0;
     time.irregular = site.kind() != SpanKind::region && (site.irregular || lost_end);
     holders.push_back(time.irregular ? time.holder : site.index);
@@ -240,6 +298,7 @@ void HostTime::store(profile::TimeEstimate& row) const {
 void reconcile(ThreadTimes& times) {
   add_waits_to_spans(times);
   fit_into_holders(times, raise_to_inner_spans(times));
+  widen_for_unexplained_time(times);
   absorb_fences_in_copies(times);
   find_nested_kernels(times);
 }
@@ -263,20 +322,20 @@ profile::Breakdown breakdown_of(const ThreadTimes& times) {
 
 SiteReading SiteReading::since(const SiteReading& earlier) const {
   // A reading of a running thread can take a call that has just begun for one that has ended.
-  return {calls - earlier.calls,
-          ended_calls - std::min(ended_calls, earlier.ended_calls),
-          samples.since(earlier.samples),
-          open_seconds - earlier.open_seconds,
-          std::max(0.0, waited - earlier.waited),
-          possibly_less - earlier.possibly_less,
-          possibly_more - earlier.possibly_more,
-          is_open};
+  return {
+      calls - earlier.calls,
+      ended_calls - std::min(ended_calls, earlier.ended_calls),
+      samples.since(earlier.samples),
+      open_seconds - earlier.open_seconds,
+      std::max(0.0, waited - earlier.waited),
+      {stalls.unseen - earlier.stalls.unseen, stalls.possibly_less - earlier.stalls.possibly_less,
+       stalls.possibly_more - earlier.stalls.possibly_more},
+      is_open};
 }
 
 void StoredReading::store(const SiteReading& reading) {
   const bool is_one_call = reading.calls == 1 && !reading.is_open && reading.samples.count() == 1 &&
-                           reading.samples.steady_count() == 0 && reading.waited == 0 &&
-                           reading.possibly_less + reading.possibly_more == 0;
+                           reading.samples.steady_count() == 0 && reading.waited == 0;
   if (whole_) {
     *whole_ = reading;
   } else if (is_one_call) {

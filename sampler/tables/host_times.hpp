@@ -37,6 +37,9 @@ struct HostTime {
   double high = 0;     ///< It has a meaning only with `bounded`.
   double self = 0;  ///< The part of `seconds` outside the spans and the sampler's waits within it.
   double nested_kernels = 0;  ///< The part of `seconds` in host kernels within it.
+  double floor = 0;  ///< `certain`, and each untimed call as short as the fastest timed one.
+  /// By so much `high` may rise for stalls that nothing has met, if the span around has the time.
+  double unnoticed = 0;
   /// The index of the span whose time contains this one's: the parent, unless that is irregular.
   std::uint32_t holder = 0;
   bool timed = false;
@@ -62,6 +65,7 @@ struct SiteWait {
 
 struct ThreadTimes {
   PageVector<HostTime> spans;  ///< By the index of the site. The root has the wall time.
+  std::uint64_t calls = 0;     ///< Of all spans.
   std::vector<SiteWait> waits;
   std::vector<OpenCall> open;                ///< The outermost comes first.
   std::optional<OpenSpans::Wait> open_wait;  ///< `waits` includes it.
@@ -76,10 +80,12 @@ struct SiteReading {
   /// takes the part that lay before the first moment out of the samples.
   double open_seconds = 0;
   double waited = 0;  ///< In the sampler's own fences directly within the span.
-  float possibly_less = 0;
-  float possibly_more = 0;
+  Stalls stalls = {};
   bool is_open = false;  ///< At the later moment.
 
+  double untimed_calls() const {
+    return static_cast<double>(ended_calls - std::min(ended_calls, samples.count()));
+  }
   SiteReading since(const SiteReading& earlier) const;
 };
 

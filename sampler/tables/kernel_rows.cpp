@@ -1,4 +1,5 @@
-// The snapshot's table of kernels, whose times come from picks or from the host's timeline.
+// The snapshot's table of kernels, whose times come from picks on a device, and otherwise from the
+// host's timeline.
 #include <algorithm>
 
 #include "kokkos_overlays/experimental/callbacks.hpp"
@@ -26,28 +27,23 @@ profile::Tally sum_on_host(const Shares& shares) {
 
 }  // namespace
 
-/// In mode `budget` a host kernel's row has the times of the host's timeline, which are better.
-bool Snapshot::uses_picks(const Site& kernel) const {
-  return options_.mode != Mode::budget || kernel.on_device;
-}
-
 Snapshot::KernelSamples Snapshot::samples_of(const Shares& shares) const {
   KernelSamples sum;
   for (const Share& share : shares) {
     sum.launches += share.time->calls;
     const experimental::Lock lock(tables_[share.thread]->tree.mutex());
-    if (!uses_picks(share.site())) {
-      sum.samples.merge(share.site().samples);
-    } else if (const PickedKernel* kernel = share.site().picked()) {
-      sum.samples.merge(kernel->samples());
-      sum.unused_samples += kernel->unused_samples();
-    }
+    if (!share.site().on_device) sum.samples.merge(share.site().samples());
+    const PickedKernel* kernel = share.site().picked();
+    if (kernel == nullptr) continue;
+    sum.picks += kernel->samples().count() + kernel->unused_samples();
+    if (!share.site().on_device) continue;
+    sum.samples.merge(kernel->samples());
+    sum.unused_samples += kernel->unused_samples();
   }
   return sum;
 }
 
-void Snapshot::describe_picks(const KernelSamples& sum, const Shares& shares,
-                              profile::Row& row) const {
+void Snapshot::describe_picks(const KernelSamples& sum, profile::Row& row) const {
   const Samples& samples = sum.samples;
   const Estimate estimate = samples.estimate_from_picks(sum.launches);
   row.launches = sum.launches;
@@ -60,19 +56,8 @@ void Snapshot::describe_picks(const KernelSamples& sum, const Shares& shares,
     row.seconds_low = estimate.low;
     row.seconds_high = estimate.high;
   }
-  if (shares.first->site().on_device) {
-    const double typical = samples.steady_count() > 0 ? samples.steady_mean() : samples.fastest();
-    row.latency_bound = options_.fenced && typical < latency_bound_seconds;
-    return;
-  }
-  // One sample in which the thread lost its core can make an estimate longer than the run.
-  double threads = 0;
-  for (const Share& share : shares) {
-    if (&share == shares.first || share.thread != (&share - 1)->thread) ++threads;
-  }
-  for (std::optional<double>* time : {&row.seconds, &row.seconds_low, &row.seconds_high}) {
-    if (*time) *time = std::min(**time, threads * options_.now);
-  }
+  const double typical = samples.steady_count() > 0 ? samples.steady_mean() : samples.fastest();
+  row.latency_bound = options_.fenced && typical < latency_bound_seconds;
 }
 
 void Snapshot::visit(const Visitor<profile::Row>& visitor) const {
@@ -80,7 +65,8 @@ void Snapshot::visit(const Visitor<profile::Row>& visitor) const {
     const Site& site = shares.first->site();
     profile::Row row;
     const KernelSamples sum = samples_of(shares);
-    uses_picks(site) ? describe_picks(sum, shares, row) : sum_on_host(shares).store(row);
+    site.on_device ? describe_picks(sum, row) : sum_on_host(shares).store(row);
+    row.picks = std::min(sum.picks, sum.launches);
     if (row.samples > 0) {
       row.fastest_seconds = sum.samples.fastest();
       row.slowest_seconds = sum.samples.slowest();

@@ -13,8 +13,12 @@ constexpr std::size_t most_spaces = 64;
 constexpr std::uint64_t most_rows = (1U << 20U) - 2 * most_spaces;
 constexpr std::uint64_t largest_listed = (std::uint64_t{1} << 44U) - 1;
 
-void list_largest(std::vector<MemoryTable::Label> labels, profile::Memory& row) {
+void list_largest(const std::vector<MemoryTable::Label>& all, profile::Memory& row) {
   constexpr std::size_t most_listed = 20;
+  std::vector<MemoryTable::Label> labels;
+  std::copy_if(all.begin(), all.end(), std::back_inserter(labels), [&](const auto& label) {
+    return label.bytes_at_peak > 0 && *label.space == row.space;
+  });
   std::sort(labels.begin(), labels.end(), [](const auto& a, const auto& b) {
     return std::tie(b.bytes_at_peak, a.name->text) < std::tie(a.bytes_at_peak, b.name->text);
   });
@@ -52,7 +56,15 @@ MemoryTable::Space& MemoryTable::space_named(std::string_view name) {
   return spaces_.back();
 }
 
-std::uint32_t MemoryTable::row_for(Space& space, const char* label) {
+MemoryTable::Row& MemoryTable::row_for(Space& space, const char* label) {
+  if (auto* expected = guesses_.confirm(reinterpret_cast<std::uintptr_t>(&space), label))
+    return static_cast<Row&>(*expected);
+  Row& row = find_row(space, label);
+  guesses_.learn(row);
+  return row;
+}
+
+MemoryTable::Row& MemoryTable::find_row(Space& space, const char* label) {
   const bool room = rows_.size() < std::min(max_rows_, most_rows);
   const Name* name = names_.find(label, room, rows_.size());
   auto row = space.rows.find(name);
@@ -61,9 +73,15 @@ std::uint32_t MemoryTable::row_for(Space& space, const char* label) {
     name = &names_.other();
     row = space.rows.find(name);
   }
-  if (row != space.rows.end()) return row->second;
-  rows_.push_back({&space, name});
-  return space.rows[name] = static_cast<std::uint32_t>(rows_.size() - 1);
+  if (row != space.rows.end()) return rows_[row->second];
+  Row& added = rows_.emplace_back();
+  added.context = reinterpret_cast<std::uintptr_t>(&space);
+  added.name = name->text.data();
+  added.hash = experimental::SiteCache::hash_of(0, name->text);
+  added.space = &space;
+  added.label = name;
+  added.index = space.rows[name] = static_cast<std::uint32_t>(rows_.size() - 1);
+  return added;
 }
 
 void MemoryTable::release(Space& space,
@@ -74,20 +92,22 @@ void MemoryTable::release(Space& space,
   ++addresses_left_;
 }
 
-void MemoryTable::allocate(std::string_view space_name, const char* label, const void* address,
-                           std::uint64_t bytes, PathId path) {
+void MemoryTable::allocate(const Allocate& event, PathId path) {
+  const auto& [space_name, label, address, bytes] = event;
   const experimental::Lock lock(mutex_);
-  Space& space = space_named(space_name);
-  const std::uint32_t index = row_for(space, label);
-  Row& row = rows_[index];
+  Space& space = space_named(space_name.view());
+  Row& row = row_for(space, label);
   ++row.allocations;
   row.bytes += bytes;
-  if (bytes == 0) return;
+  if (bytes == 0) {
+    ++row.frees;  // It needs none.
+    return;
+  }
 
   // An address that is allocated again was freed without an event.
   if (const auto old = space.live.find(address); old != space.live.end()) release(space, old);
   if (addresses_left_ > 0 && bytes <= largest_listed) {
-    space.live.emplace(address, Live{bytes & largest_listed, index & 0xfffffU});
+    space.live.emplace(address, Live{bytes & largest_listed, row.index & 0xfffffU});
     --addresses_left_;
   } else {
     row.unlisted_bytes += bytes;
@@ -100,12 +120,13 @@ void MemoryTable::allocate(std::string_view space_name, const char* label, const
   ++space.peaks;
 }
 
-void MemoryTable::deallocate(std::string_view space_name, const char* label, const void* address,
-                             std::uint64_t bytes) {
+void MemoryTable::deallocate(const Deallocate& event) {
+  const auto& [space_name, label, address, bytes] = event;
   if (bytes == 0) return;
   const experimental::Lock lock(mutex_);
-  Space& space = space_named(space_name);
+  Space& space = space_named(space_name.view());
   if (const auto known = space.live.find(address); known != space.live.end()) {
+    ++rows_[known->second.row].frees;
     return release(space, known);
   }
   if (!has_unlisted_) return;
@@ -116,43 +137,45 @@ void MemoryTable::deallocate(std::string_view space_name, const char* label, con
     const auto index = space.rows.find(candidate);
     if (index == space.rows.end() || rows_[index->second].unlisted_bytes < bytes) continue;
     Row& row = rows_[index->second];
+    ++row.frees;
     row.unlisted_bytes -= bytes;
     return row.set_live_bytes(row.live_bytes - bytes);
   }
 }
 
 MemoryTable::Contents MemoryTable::contents() const {
+  Contents contents = read();
+  for (Peak& peak : contents.peaks) list_largest(contents.labels, peak.row);
+  return contents;
+}
+
+MemoryTable::Contents MemoryTable::read() const {
   const experimental::Lock lock(mutex_);
   Folding folding;
-  for (const Row& row : rows_) folding.count(*row.name, row.allocations);
+  for (const Row& row : rows_) folding.count(*row.label, row.allocations);
   folding.decide();
 
   Contents contents;
   for (const Space& space : spaces_) {
     if (space.rows.empty()) continue;
-    const std::size_t first = contents.labels.size();
     std::unordered_map<const Name*, std::size_t> patterns;
     for (const Row& row : rows_) {
       if (row.space != &space) continue;
-      const Name& name = folding.shown(*row.name);
+      const Name& name = folding.shown(*row.label);
       const std::size_t next = contents.labels.size();
       const std::size_t place =
           name.is_pattern ? patterns.emplace(&name, next).first->second : next;
-      if (place == next) contents.labels.push_back({&space.name, &name, 0, 0, 0, 0});
+      if (place == next) contents.labels.push_back({&space.name, &name, 0, 0, 0, 0, 0});
       Label& label = contents.labels[place];
       label.allocations += row.allocations;
+      label.frees += row.frees;
       label.bytes += row.bytes;
       label.bytes_at_peak += row.bytes_at_peak();
       label.most_live_bytes += row.most_live_bytes;
     }
-    std::vector<Label> at_peak;
-    std::copy_if(contents.labels.begin() + static_cast<std::ptrdiff_t>(first),
-                 contents.labels.end(), std::back_inserter(at_peak),
-                 [](const Label& label) { return label.bytes_at_peak > 0; });
     Peak& peak = contents.peaks.emplace_back(Peak{{}, space.peak_path});
     peak.row.space = space.name;
     peak.row.peak_bytes = space.peak_bytes;
-    list_largest(std::move(at_peak), peak.row);
   }
   return contents;
 }

@@ -9,6 +9,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "kokkos_overlays/events.hpp"
+#include "kokkos_overlays/experimental/site_cache.hpp"
 #include "profile/profile.hpp"
 #include "sampler/tables/catalog.hpp"
 
@@ -23,12 +25,10 @@ class MemoryTable {
 
   explicit MemoryTable(std::uint64_t max_rows, std::size_t address_limit = most_addresses);
 
-  void allocate(std::string_view space, const char* label, const void* address, std::uint64_t bytes,
-                PathId path);
+  void allocate(const Allocate& event, PathId path);
   /// The free of memory that was never announced is ignored. Kokkos sends such frees for the
   /// scratch space that it allocated before it loaded the tool.
-  void deallocate(std::string_view space, const char* label, const void* address,
-                  std::uint64_t bytes);
+  void deallocate(const Deallocate& event);
 
   struct Peak {
     profile::Memory row;  ///< Without `peak_regions`.
@@ -41,6 +41,7 @@ class MemoryTable {
     std::uint64_t bytes;
     std::uint64_t bytes_at_peak;
     std::uint64_t most_live_bytes;
+    std::uint64_t frees;
   };
   struct Contents {
     std::vector<Peak> peaks;
@@ -65,9 +66,12 @@ class MemoryTable {
     std::unordered_map<const Name*, std::uint32_t> rows;
   };
 
-  struct Row {
-    Space* space;
-    const Name* name;
+  /// Its context is its space, and its name the label.
+  struct Row : experimental::Site {
+    Space* space = nullptr;
+    const Name* label = nullptr;
+    std::uint32_t index = 0;
+    std::uint64_t frees = 0;
     std::uint64_t allocations = 0;
     std::uint64_t bytes = 0;
     std::uint64_t live_bytes = 0;
@@ -84,8 +88,11 @@ class MemoryTable {
     void set_live_bytes(std::uint64_t now);
   };
 
+  /// It holds the lock, and so leaves the sorting to its caller.
+  Contents read() const;
   Space& space_named(std::string_view name);
-  std::uint32_t row_for(Space& space, const char* label);
+  Row& row_for(Space& space, const char* label);
+  Row& find_row(Space& space, const char* label);
   void release(Space& space, std::unordered_map<const void*, Live>::iterator allocation);
 
   mutable std::mutex mutex_;
@@ -96,6 +103,7 @@ class MemoryTable {
   NameTable names_;
   std::deque<Space> spaces_;
   std::deque<Row> rows_;
+  experimental::SiteCache guesses_;  ///< Only its guesses are used.
 };
 
 }  // namespace kokkos_overlays::sampler

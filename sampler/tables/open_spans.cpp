@@ -1,6 +1,7 @@
 #include "sampler/tables/open_spans.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "kokkos_overlays/experimental/locks.hpp"
 
@@ -8,8 +9,10 @@ namespace kokkos_overlays::sampler {
 
 /// The flag is set before the clock is read. Whatever span is open when the poke is answered was
 /// then open at that time, however long this thread is held up in between.
-void OpenSpans::poke(const Clock& clock) {
-  std::int64_t expected = not_poked;
+void OpenSpans::poke(const Clock& clock, bool disturbs) {
+  std::int64_t expected = poked_at_.load();
+  if (expected >= 0) return;
+  poke_disturbs_ = disturbs;
   if (!poked_at_.compare_exchange_strong(expected, unknown_time)) return;
   expected = unknown_time;
   poked_at_.compare_exchange_strong(expected, static_cast<std::int64_t>(clock.now() * 1e9));
@@ -20,15 +23,54 @@ void OpenSpans::answer_poke(double now) {
   mark(&tree_.current(), std::clamp(poked_at, std::min(last_reading_, now), now));
   for (Site* site = &tree_.current(); site->parent != nullptr; site = site->parent) {
     site->slow_end = true;
+    frames_[site->depth].poked = !poke_disturbs_;
   }
-  last_reading_ = now;
+  last_poke_ = now;
+  note_reading(now, !tree_.has_children(tree_.current()) && frames_[tree_.current().depth].timed);
 }
 
-void OpenSpans::fill(const Site& site, double earliest, double latest, double weight) {
+inline void OpenSpans::note_reading(double now, bool in_leaf) {
+  // Short spans are sampled often enough that a busy thread has no such gaps.
+  constexpr double long_gap = 1e-3;
+  const double gap = now - std::exchange(last_reading_, now);
+  if (KOKKOS_OVERLAY_UNLIKELY(gap >= long_gap && !in_leaf)) note_long_gap(gap);
+}
+
+void OpenSpans::note_long_gap(double seconds) {
+  constexpr double least_alert_share = 0.003;
+  if (poked_at_.load() == alert) return;  // No call in the gap was untimed.
+  if (is_watched()) {
+    watched_gaps_ = watched_gaps_ + seconds;
+    return;
+  }
+  unwatched_gaps_ = unwatched_gaps_ + seconds;
+  // A second of waiting must not slow the program down for as long.
+  constexpr double longest_gap_paid_for = 0.1;
+  alert_calls_ = static_cast<std::uint64_t>(alert_share_ * std::min(seconds, longest_gap_paid_for) /
+                                            SpanPolicy::timing_cost);
+  alert_share_ = std::max(least_alert_share, alert_share_ / 2);
+  std::int64_t expected = not_poked;
+  poked_at_.compare_exchange_strong(expected, alert);
+}
+
+bool OpenSpans::claims_call() {
+  std::int64_t expected = alert;
+  if (poked_at_.load(std::memory_order_relaxed) != expected) return false;
+  if (--alert_calls_ == 0) poked_at_.compare_exchange_strong(expected, not_poked);
+  return true;
+}
+
+/// With a chance of 95%, a poke would have met stalls that sum to three periods.
+double OpenSpans::most_unnoticed(double brief_stalls) const {
+  return std::min(3 * poke_period, watched_gaps_ + brief_stalls) + unwatched_gaps_;
+}
+
+void OpenSpans::fill(const Site& site, double earliest, double latest) {
   Frame& frame = frames_[site.depth];
   frame.earliest = earliest;
   frame.latest = latest;
-  frame.weight = weight;
+  frame.weight = 0;
+  frame.timed = frame.poked = false;
   frame.waited = waited_;
   frame.site.store(&site, std::memory_order_release);
   frame.call.store(site.calls, std::memory_order_release);
@@ -38,16 +80,18 @@ void OpenSpans::mark(const Site* innermost, double latest) {
   // The spans around a marked one were marked with it.
   for (const Site* site = innermost; site->parent != nullptr; site = site->parent) {
     if (frames_[site->depth].describes(*site)) return;
-    fill(*site, last_reading_, latest, 0);
+    fill(*site, last_reading_, latest);
   }
 }
 
 void OpenSpans::start_timing(double now, double weight) {
   Site& site = tree_.current();
   site.slow_end = true;
-  fill(site, now, now, weight);
+  fill(site, now, now);
+  frames_[site.depth].timed = true;
+  frames_[site.depth].weight = weight;
   mark(site.parent, now);
-  last_reading_ = now;
+  note_reading(now);
 }
 
 void OpenSpans::begin_wait(const Site& site, std::uint32_t device, double now) {
@@ -58,7 +102,9 @@ void OpenSpans::begin_wait(const Site& site, std::uint32_t device, double now) {
 
 void OpenSpans::add_wait(Site& site, double seconds, double now) {
   mark(&tree_.current(), now);
-  last_reading_ = now;
+  last_reading_ =
+      std::min(now, last_reading_ + seconds);  // The wait explains that much of the gap.
+  note_reading(now);
   SiteExtras& extras = tree_.extras_of(site);
   const experimental::Lock lock(tree_.mutex());
   ++extras.waits;
@@ -69,15 +115,16 @@ void OpenSpans::add_wait(Site& site, double seconds, double now) {
 
 OpenSpans::Ended OpenSpans::end(const Site& site, double now) {
   mark(&tree_.current(), now);
-  last_reading_ = now;
   const Frame& frame = frames_[site.depth];
+  note_reading(now, frame.timed && !tree_.has_children(site));
   const double waited = waited_ - frame.waited;
   const double least = std::max(0.0, now - frame.latest - waited);
   const double gap = frame.latest - frame.earliest;
   // A thread that is launching reads the clock far more often than it is poked, so the earliest
   // start is the likeliest. A longer gap means that no pokes came, and says nothing about the
   // start.
-  return {frame.weight, least + (gap <= 2 * poke_period ? gap : 0), least, least + gap, waited};
+  return {frame.timed, frame.poked, frame.weight, least + (gap <= 2 * poke_period ? gap : 0),
+          least,       least + gap, waited};
 }
 
 double OpenSpans::seconds_open(const Site& site, double now) const {
@@ -88,7 +135,7 @@ double OpenSpans::seconds_open(const Site& site, double now) const {
 
 double OpenSpans::seconds_idle(double now) const {
   const std::int64_t poked_at = poked_at_.load();
-  return poked_at == not_poked ? 0 : std::max(0.0, now - static_cast<double>(poked_at) * 1e-9);
+  return poked_at < 0 ? 0 : std::max(0.0, now - static_cast<double>(poked_at) * 1e-9);
 }
 
 double OpenSpans::waited_within(const Site& site, double now) const {

@@ -2,8 +2,11 @@
 //
 // The start of a timed call is known. For any other call it lies between two clock readings of the
 // thread: the last one before the call, and the first one during it. The watch thread provides the
-// second by poking: it sets a flag that sends the thread's next event off the fast path. A long
-// call is therefore noticed even though no clock was read when it began.
+// second by poking: it sets a flag that sends the thread's next event off the fast path. A stall
+// is therefore noticed even though no clock was read when it began.
+//
+// Where no pokes arrive, a long gap between two readings shows that something has stalled, but not
+// what. The thread is then *alert* for a while: it times every call, to catch the next stall.
 #pragma once
 
 #include <array>
@@ -18,19 +21,24 @@ namespace kokkos_overlays::sampler {
 
 class OpenSpans {
  public:
-  /// How often the watch thread pokes.
-  static constexpr double poke_period = 0.02;
-  /// While the watch thread runs, calls from about this length on are all noticed, so none of them
-  /// stands for other calls.
-  static constexpr double noticed_from = 0.05;
-
   explicit OpenSpans(SpanTree& tree) : tree_(tree) {}
 
-  /// Any thread may call it.
-  void poke(const Clock& clock);
-  bool poked() const { return poked_at_.load(std::memory_order_relaxed) != not_poked; }
+  /// Any thread may call it. `disturbs` says that the caller is about to use the processor, and so
+  /// may itself cause the stall that the poke finds.
+  void poke(const Clock& clock, bool disturbs = false);
+  /// Whether the next event has to leave the fast path, for a poke or an alert.
+  bool wants_event() const { return poked_at_.load(std::memory_order_relaxed) != not_poked; }
+  bool poked() const { return poked_at_.load(std::memory_order_relaxed) >= 0; }
   /// Answers a poke. It must come before the event changes the tree.
   void answer_poke(double now);
+  /// Whether pokes are arriving. The watch thread may be missing, or get no core.
+  bool is_watched() const { return last_reading_ - last_poke_ <= 3 * poke_period; }
+  double last_reading() const { return last_reading_; }
+
+  /// Whether an alert wants the call that is beginning to be timed.
+  bool claims_call();
+  /// A stall of a short span has been found, so alerts are worth their cost.
+  void note_stall() { alert_share_ = first_alert_share; }
 
   /// The current span's call, which has just been entered, is timed from `now`.
   void start_timing(double now, double weight);
@@ -42,15 +50,13 @@ class OpenSpans {
   void add_wait(Site& site, double seconds, double now);
 
   struct Ended {
-    double weight = 0;   ///< It is 0 for a call that was not timed.
+    bool timed = false;
+    bool poked = false;  ///< A poke that came by chance found it open.
+    double weight = 0;   ///< It is 0 for a call that stands only for itself.
     double seconds = 0;  ///< The likeliest time. Like the next two, it leaves out `waited`.
     double least = 0;
     double most = 0;
     double waited = 0;  ///< The time in the sampler's own fences.
-
-    /// Whether an untimed call was so long that it counts by itself. A poke comes half a period
-    /// into a call on average, so this matches `noticed_from`.
-    bool is_noticed() const { return weight == 0 && least >= noticed_from - poke_period / 2; }
   };
   /// What is known of a call that ends at `now`.
   Ended end(const Site& site, double now);
@@ -71,10 +77,17 @@ class OpenSpans {
 
   /// For how long no span has begun or ended, as far as the pokes tell. Any thread may call it.
   double seconds_idle(double now) const;
+  /// The most time that stalls of untimed calls can have taken without being noticed, given that
+  /// `brief_stalls` were too short to leave a long gap. Any thread may call it.
+  double most_unnoticed(double brief_stalls) const;
 
  private:
   static constexpr std::int64_t not_poked = -1;
+  static constexpr std::int64_t alert = -2;
   static constexpr std::int64_t unknown_time = INT64_MAX;
+  /// An alert costs this share of the gap that began it. The share is halved for each further one,
+  /// since most gaps are host code.
+  static constexpr double first_alert_share = 0.06;
 
   struct Frame {
     // These two are stored last, so a thread that sees them also sees this call's times.
@@ -84,18 +97,31 @@ class OpenSpans {
     experimental::Relaxed<double> waited;  ///< The thread's `waited_` by then.
     double earliest = 0;
     double weight = 0;
+    bool timed = false;
+    bool poked = false;
 
     bool describes(const Site& open) const { return site == &open && call == open.calls; }
   };
 
   /// Notes that `innermost` and the spans around it were open at `latest`.
   void mark(const Site* innermost, double latest);
-  void fill(const Site& site, double earliest, double latest, double weight);
+  void fill(const Site& site, double earliest, double latest);
+  /// `in_leaf` says that the thread has been within one span with no children since the last
+  /// reading.
+  void note_reading(double now, bool in_leaf = false);
+  void note_long_gap(double seconds);
 
   /// The nanoseconds of the first poke that has not been answered.
   std::atomic<std::int64_t> poked_at_{not_poked};
   SpanTree& tree_;
   double last_reading_ = 0;
+  double last_poke_ = -1;
+  experimental::Relaxed<bool> poke_disturbs_;
+  std::uint64_t alert_calls_ = 0;
+  double alert_share_ = first_alert_share;
+  /// The sums of the long gaps between readings, with and without pokes.
+  experimental::Relaxed<double> watched_gaps_;
+  experimental::Relaxed<double> unwatched_gaps_;
   experimental::Relaxed<double> waited_;  ///< In all of the sampler's fences on this thread.
   std::atomic<const Site*> waits_within_{nullptr};
   experimental::Relaxed<double> wait_began_;

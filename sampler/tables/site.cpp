@@ -11,6 +11,13 @@ void PickedKernel::deliver(const Measurement& measurement) {
   if (!measurement.seconds) ++unused_samples_;
 }
 
+Samples Site::samples() const {
+  const double seconds = exact.seconds();
+  Samples all = extras ? extras->samples : Samples();
+  all.add_alone(exact.count(), seconds, exact.fastest, exact.slowest);
+  return all;
+}
+
 KernelTimes PickedKernel::times() const {
   const experimental::Lock lock(mutex_);
   return {samples_.steady_mean(), samples_.fastest(), samples_.steady_total()};

@@ -1,7 +1,10 @@
 // One node of a thread's tree of spans: a region, kernel, fence or copy within its enclosing spans.
 #pragma once
 
+#include <algorithm>
+#include <atomic>
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <mutex>
 
@@ -39,14 +42,47 @@ class PickedKernel final : public MeasurementSink {
   std::uint64_t unused_samples_ = 0;
 };
 
-/// What few sites need. The tree's mutex guards it.
+/// The calls that stand only for themselves. The tree's thread adds to it without a lock.
+class ExactCalls {
+ public:
+  /// Call it after the span has been left. A thread that reads `seconds` and then looks whether the
+  /// span is open therefore never counts a call twice.
+  void add(std::uint64_t calls, double seconds) {
+    count_ = count_ + calls;
+    seconds_.store(seconds_.load(std::memory_order_relaxed) + seconds, std::memory_order_release);
+  }
+  /// It covers samples too.
+  void note_extremes(double seconds) {
+    fastest = std::min<float>(fastest, static_cast<float>(seconds));
+    slowest = std::max<float>(slowest, static_cast<float>(seconds));
+  }
+  double seconds() const { return seconds_.load(std::memory_order_acquire); }
+  std::uint64_t count() const { return count_; }
+
+  experimental::Relaxed<float> fastest{std::numeric_limits<float>::infinity()};
+  experimental::Relaxed<float> slowest;
+
+ private:
+  std::atomic<double> seconds_{0};
+  experimental::Relaxed<std::uint64_t> count_;
+};
+
+/// What pokes have found in a span's untimed calls, in seconds.
+struct Stalls {
+  double unseen = 0;  ///< An estimate of the stalls that fell between pokes.
+  /// By so much the stalls that were found may have been shorter, or longer, than recorded.
+  double possibly_less = 0;
+  double possibly_more = 0;
+};
+
+/// What a site with one call does not need. The tree's mutex guards it.
 struct SiteExtras {
+  Samples samples;  ///< The calls that stand for untimed ones.
+  Stalls stalls;
+  double stalled = 0;       ///< The time in all stalls. Only the tree's thread uses it.
   std::uint64_t waits = 0;  ///< The sampler's own fences directly within the span.
   double waited = 0;
-  std::uint64_t bytes = 0;  ///< Of a copy.
-  /// By so much the long calls that were noticed may have been shorter, or longer, than recorded.
-  float possibly_less = 0;
-  float possibly_more = 0;
+  experimental::Relaxed<std::uint64_t> bytes;  ///< Of a copy. It needs no lock.
   std::unique_ptr<PickedKernel> picked;
 };
 
@@ -78,15 +114,17 @@ struct alignas(64) Site : experimental::Site {
 
   const Name* row_name = nullptr;
   SpanSchedule schedule;
-  Samples samples;  ///< The times on the host. The tree's mutex guards them.
+  ExactCalls exact;
   std::unique_ptr<SiteExtras> extras;
 
   SpanTag tag() const { return SpanTag(static_cast<std::uint32_t>(context) & 0xffffffU); }
   /// It is false where `name` stands for several.
   bool is_exact() const { return (context & pattern_bit) == 0; }
   SpanKind kind() const { return tag().kind(); }
+  /// All times on the host. Another thread than the tree's needs its mutex.
+  Samples samples() const;
   const PickedKernel* picked() const { return extras ? extras->picked.get() : nullptr; }
 };
-static_assert(sizeof(Site) <= 192, "a program may have 260,000 sites");
+static_assert(sizeof(Site) <= 128, "a program may have 260,000 sites");
 
 }  // namespace kokkos_overlays::sampler

@@ -116,7 +116,7 @@ void Snapshot::visit(const Visitor<profile::Memory>& visitor) const {
 void Snapshot::visit(const Visitor<profile::Allocation>& visitor) const {
   for (const MemoryTable::Label& label : memory_.labels) {
     visitor({*label.space, std::string(label.name->text), label.allocations, label.bytes,
-             label.name->is_pattern, label.most_live_bytes});
+             label.name->is_pattern, label.most_live_bytes, label.frees});
   }
 }
 
@@ -150,6 +150,12 @@ void Snapshot::visit(const Visitor<profile::OpenSpan>& visitor) const {
 
 void Snapshot::visit(const Visitor<profile::Window>& visitor) const {
   visit_rows(history_, index_, visitor);
+}
+
+std::uint64_t Snapshot::calls() const {
+  std::uint64_t calls = 0;
+  for (const ThreadTimes& thread : threads_) calls += thread.calls;
+  return calls;
 }
 
 void Snapshot::complete(profile::Header& header) const {

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "profile/profile.hpp"
-#include "sampler/policy/plan.hpp"
 #include "sampler/tables/row_index.hpp"
 #include "sampler/tables/tables.hpp"
 
@@ -27,7 +26,6 @@ class Snapshot {
     double now = 0;
     Moment moment = Moment::flush;
     bool fenced = false;  ///< Picks of device kernels are fenced.
-    Mode mode = Mode::budget;
     History* history = nullptr;
   };
 
@@ -37,6 +35,9 @@ class Snapshot {
 
   /// Sets the keys that follow from the tables.
   void complete(profile::Header& header) const;
+
+  /// The calls of all spans.
+  std::uint64_t calls() const;
 
   template <class Row>
   using Visitor = std::function<void(const Row&)>;
@@ -63,15 +64,15 @@ class Snapshot {
   struct KernelSamples {
     Samples samples;
     std::uint64_t launches = 0;
+    std::uint64_t picks = 0;
     std::uint64_t unused_samples = 0;
 
     /// A running thread may have added samples since its launches were read.
     std::uint64_t count() const { return std::min(samples.count(), launches); }
   };
 
-  bool uses_picks(const Site& kernel) const;
   KernelSamples samples_of(const Shares& shares) const;
-  void describe_picks(const KernelSamples& sum, const Shares& shares, profile::Row& row) const;
+  void describe_picks(const KernelSamples& sum, profile::Row& row) const;
 
   Options options_;
   std::vector<const ThreadTables*> tables_;

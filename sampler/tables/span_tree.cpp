@@ -40,19 +40,13 @@ SiteExtras& SpanTree::extras_of(Site& site) {
   return *site.extras;
 }
 
-std::uint8_t SpanTree::space_number(std::string_view space, Catalog& catalog) {
-  for (const auto& [name, number] : spaces_) {
-    if (name == space) return number;
-  }
-  const std::uint8_t number = catalog.space_number(space);
-  if (number < UINT8_MAX) spaces_.emplace_back(space, number);
+std::uint8_t SpanTree::space_number(const Space& space, Catalog& catalog) {
+  if (const std::optional<std::uint8_t> known = known_space(space)) return *known;
+  const std::uint8_t number = catalog.space_number(space.view());
+  // A name that fills the whole array has no terminator to compare.
+  if (number < UINT8_MAX && space.view().size() < sizeof space.name)
+    spaces_.emplace_back(space_names_.store(space.view()).data(), number);
   return number;
-}
-
-void SpanTree::add_bytes(Site& copy, std::uint64_t bytes) {
-  SiteExtras& extras = extras_of(copy);
-  const experimental::Lock lock(mutex_);
-  extras.bytes += bytes;
 }
 
 PickedKernel& SpanTree::picks_of(Site& kernel) {
@@ -88,6 +82,8 @@ Site& SpanTree::add(std::uint64_t context, const Catalog::Admission& row) {
   site.on_device = !experimental::is_synchronous(site.tag().backend());
   site.path = row.path;
   site.parent = &parent;
+  has_children_.push_back(false);
+  has_children_[parent.index] = true;
   site.index = static_cast<std::uint32_t>(sites_.size() - 1);
   site.depth = parent.depth + 1;
   site.nesting = parent.nesting + (site.kind() != SpanKind::region ? 1 : 0);
@@ -128,7 +124,8 @@ Site& SpanTree::enter(SpanTag tag, const char* name, Catalog& catalog) {
   const std::uint32_t history = cache_.history();
   Site& site = find(tag, name, catalog);
   descend(site);
-  if (tag.kind() == SpanKind::kernel) successors_.count(site.index, history);
+  if (tag.kind() == SpanKind::kernel && !successors_.try_count(site.index, history))
+    successors_.count(site.index, history);
   note_barrier(tag, site);
   return site;
 }
@@ -188,8 +185,7 @@ void SpanTree::leave(Site& site) {
   if (site.kind() == SpanKind::region) {
     while (current_ != &site) abandon_current();
   }
-  // A copy also stands between a kernel within it and the next.
-  if (info_of(site.kind()).barrier == profile::Barrier::transfer) note_barrier(site.tag(), site);
+  note_end_of_barrier(site.kind(), site);
   if (current_ == &site) return ascend();
   // The spans within it may yet end, so it stays on the path until they have.
   site.irregular = true;

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <deque>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -63,9 +64,22 @@ class SpanTree {
     return KOKKOS_OVERLAY_LIKELY(site.open_id == id) && try_leave(site);
   }
 
-  [[gnu::always_inline]] bool try_leave_fence() {
+  [[gnu::always_inline]] bool try_enter_copy(const BeginDeepCopy& event) {
+    const std::optional<std::uint8_t> from = known_space(event.from_space);
+    const std::optional<std::uint8_t> to = known_space(event.to_space);
+    if (KOKKOS_OVERLAY_UNLIKELY(!from || !to)) return false;
+    const Site* site = try_enter(SpanTag::copy(*from, *to), event.to_label);
+    // The first call took the general way, which made the extras.
+    if (site != nullptr) site->extras->bytes = site->extras->bytes + event.bytes;
+    return site != nullptr;
+  }
+
+  /// For a kind whose end carries no id of ours.
+  [[gnu::always_inline]] bool try_leave(SpanKind kind) {
     const Site& site = current();
-    return KOKKOS_OVERLAY_LIKELY(site.kind() == SpanKind::fence) && try_leave(site);
+    if (KOKKOS_OVERLAY_UNLIKELY(site.kind() != kind || !try_leave(site))) return false;
+    note_end_of_barrier(kind, site);
+    return true;
   }
 
   [[gnu::always_inline]] bool try_pop() {
@@ -89,7 +103,7 @@ class SpanTree {
   Site* find_open(SpanKind kind) const;
   /// The open kernel with this id, or null.
   Site* find_open_kernel(std::uint64_t id) const;
-  /// Ends the open call of `site`. The caller holds the mutex if that call has been timed.
+  /// Ends the open call of `site`.
   void leave(Site& site);
   /// Gives up on all open spans, because their thread has ended.
   void abandon_all();
@@ -104,9 +118,10 @@ class SpanTree {
     if (Site* site = regions_[level]) site->slow_end = true;
   }
 
+  bool has_children(const Site& site) const { return has_children_[site.index]; }
+
   /// The catalog's number for a memory space. Only a thread's first request takes its lock.
-  std::uint8_t space_number(std::string_view space, Catalog& catalog);
-  void add_bytes(Site& copy, std::uint64_t bytes);
+  std::uint8_t space_number(const Space& space, Catalog& catalog);
   /// Creates what is missing, under the mutex.
   SiteExtras& extras_of(Site& site);
   PickedKernel& picks_of(Site& kernel);
@@ -137,6 +152,19 @@ class SpanTree {
     successors_.note_barrier(is_idle ? profile::Barrier::idle : kind.barrier, site.index);
   }
 
+  /// A copy also stands between a kernel within it and the next.
+  [[gnu::always_inline]] void note_end_of_barrier(SpanKind kind, const Site& site) {
+    if (info_of(kind).barrier == profile::Barrier::transfer)
+      successors_.note_barrier(profile::Barrier::transfer, site.index);
+  }
+
+  [[gnu::always_inline]] std::optional<std::uint8_t> known_space(const Space& space) const {
+    for (const auto& [name, number] : spaces_) {
+      if (experimental::NameStore::equals(name, space.name)) return number;
+    }
+    return std::nullopt;
+  }
+
   void descend(Site& site) {
     site.calls = site.calls + 1;
     current_ = &site;
@@ -159,7 +187,9 @@ class SpanTree {
   std::array<bool, deepest_site + 1> ended_{};
   std::array<std::string, deepest_path> inexact_names_;
   std::string pattern_;
-  std::vector<std::pair<std::string, std::uint8_t>> spaces_;
+  experimental::NameStore space_names_;
+  std::vector<std::pair<const char*, std::uint8_t>> spaces_;
+  std::vector<bool> has_children_{false};  ///< By index.
   /// Hashes of names that found no room, which therefore need not take the catalog's lock again.
   std::array<std::uint64_t, 512> refused_{};
   std::deque<Site> sites_;

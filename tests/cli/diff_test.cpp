@@ -53,6 +53,13 @@ TEST_CASE("with fewer runs the lower sampling bound decides, and noise is called
   CHECK_THAT(compare(one_run({row("k", 2)}), one_run({row("k", 1)})).out, Has("faster"));
 }
 
+TEST_CASE("with one run a side, a kernel that is launched once proves nothing") {
+  const Outcome outcome = compare(one_run({row("k", 0.001, 1)}), one_run({row("k", 0.00727, 1)}));
+  CHECK(outcome.status == 0);
+  CHECK_THAT(line_starting(outcome.out, "k"), Has("+627%") && Has("cannot tell"));
+  CHECK_THAT(outcome.out, !Has("at least"));
+}
+
 TEST_CASE("without bounds or noise it cannot tell") {
   const Outcome outcome = compare(runs_taking({1}), runs_taking({2}));
   CHECK(outcome.status == 0);

@@ -289,7 +289,7 @@ TEST_CASE("CSV keeps the kernels' columns, and gives each other table on request
   const std::string released = lines_of(report_of(profile_of({}), {"--format", "csv"})).at(0);
   CHECK(text::starts_with(csv({}).at(0), released + ","));
   CHECK(csv({}).at(1) == R"("spmv","for","Cuda","solve/cg",1000,100,6,5.94,6.06,0.96,0.006,)"
-                         "false,false,,,,,,,0,0.5,false,0,false,,0.6");
+                         "false,false,,,,,,,0,0.5,false,0,false,,0.6,");
   CHECK(csv({"--table", "regions"}).at(0) ==
         "path,calls,samples,seconds,seconds_low,seconds_high,host_seconds,folded,untimed_calls,"
         "rank_min_seconds,rank_max_seconds,slowest_rank,imbalance,wall_share");

@@ -9,9 +9,9 @@ add_executable(job)
 target_link_libraries(job PRIVATE job_steps)
 
 ko_add_test(jobs
-  SOURCES on_error_test.cpp process_test.cpp runs_test.cpp
+  SOURCES harm_test.cpp on_error_test.cpp process_test.cpp runs_test.cpp slow_disk.cpp
   LIBRARIES ko_workloads ko_profile ko_virtual_time
-  NEEDS job kokkos-overlay current_probe)
+  NEEDS job many_events kokkos-overlay current_probe)
 foreach(target sdk_0_1_probe static_host)
   if(TARGET ${target})
     add_dependencies(test_jobs ${target})

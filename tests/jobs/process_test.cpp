@@ -1,55 +1,12 @@
 // Whatever the process and the file system do, the program goes on and the profile tells the truth.
-#include <fcntl.h>
 #include <malloc.h>
 #include <sys/wait.h>
 
-#include <atomic>
-#include <cfenv>
 #include <csignal>
-#include <set>
 
 #include "tests/jobs/job_folder.hpp"
+#include "tests/jobs/slow_disk.hpp"
 #include "tests/sampler/whole_run.hpp"
-
-namespace {
-
-/// A file system on which the calls that finish a file can be made to block.
-struct {
-  std::atomic<bool> blocks{false};
-  std::atomic<int> blocked{0};
-  std::atomic<int> syncs{0};
-  std::atomic<int> renames{0};
-  std::atomic<int> syncs_before_last_rename{0};
-  std::atomic<int> traps_of_writer{-1};
-
-  void wait() {
-    if (blocks) ++blocked;
-    while (blocks) usleep(1000);
-  }
-} disk;
-
-}  // namespace
-
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-extern "C" [[gnu::visibility("default")]] int fsync(int) {
-  ++disk.syncs;
-  return 0;
-}
-
-extern "C" [[gnu::visibility("default")]] int rename(const char* from, const char* to) noexcept {
-  disk.wait();
-  const int result = renameat(AT_FDCWD, from, AT_FDCWD, to);
-  disk.syncs_before_last_rename = disk.syncs.load();
-  disk.traps_of_writer = fegetexcept();
-  ++disk.renames;
-  return result;
-}
-
-extern "C" [[gnu::visibility("default")]] int unlink(const char* path) noexcept {
-  disk.wait();
-  return unlinkat(AT_FDCWD, path, 0);
-}
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 namespace ko_test {
 namespace {
@@ -142,41 +99,6 @@ TEST_CASE("a finished profile is synced before it replaces the last flush, which
                    disk.renames = disk.syncs = 0;
                  }});
   CHECK(run.out == "1 0, 2 1");
-}
-
-TEST_CASE("the sampler's threads do not inherit the program's floating-point traps", "[threads]") {
-  ChainOptions options;
-  options.before_start = [] { feenableexcept(FE_DIVBYZERO); };
-  const auto program = [](const FakeKokkos& kokkos) {
-    const int traps = fegetexcept();
-    kokkos.finalize();
-    std::printf("%d %d", disk.traps_of_writer.load(), fegetexcept() - traps);
-  };
-  CHECK(run_whole("sampler", {{"SAMPLER_WATCH", "on"}}, program, options).out == "0 0");
-}
-
-TEST_CASE("the flushes of many ranks are spread over the period, even after a common stall",
-          "[threads]") {
-  const JobFolder job;
-  std::multiset<int> sixths;
-  for (int rank = 0; rank < 24; ++rank) {
-    const Environment environment{{"SAMPLER_OUTPUT", job / "%r"},
-                                  {"SAMPLER_WATCH", "off"},
-                                  {"PMI_RANK", std::to_string(rank)},
-                                  {"PMI_SIZE", "24"}};
-    run_chain(
-        "sampler", environment,
-        [](const FakeKokkos& kokkos) {
-          launch_for(kokkos, 1000);
-          _exit(0);
-        },
-        in_virtual_time());
-    sixths.insert(static_cast<int>(job.load(std::to_string(rank)).next_flush_seconds.value() / 10));
-  }
-  for (int sixth = 0; sixth < 6; ++sixth) {
-    CHECK(sixths.count(sixth) >= 2);
-    CHECK(sixths.count(sixth) <= 6);
-  }
 }
 
 TEST_CASE("exit from a signal handler that has interrupted malloc ends the process with a profile",

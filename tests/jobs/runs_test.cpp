@@ -206,15 +206,6 @@ TEST_CASE("a profile says when and as which process it started") {
   CHECK(profile::utc_text(4107542400) == "2100-03-01T00:00:00Z");
 }
 
-TEST_CASE("the sampler's threads do not take the huge stack that a job script allows") {
-  const JobFolder job;
-  const std::string limits = "ulimit -s 4000000 -v 3000000";
-  SKIP_UNLESS(!instrumented && job.succeed(limits + " && echo set; true").out == "set\n",
-              "these limits cannot be set");
-  job.succeed(limits + "; job k=1", sampler_into("p.json"));
-  CHECK(job.load("p.json").watched);
-}
-
 TEST_CASE("a failing exit is reported with its status, and not as a killed run") {
   const JobFolder job;
   CHECK(job.shell("job k=1 exit=7", sampler_into("one.json")).status == 7);

@@ -7,6 +7,7 @@ ko_add_test(sampler
     accuracy_test.cpp
     cupti_test.cpp
     fast_path_test.cpp
+    host_times_test.cpp
     long_regions_test.cpp
     picking_test.cpp
     profile_test.cpp
@@ -16,7 +17,7 @@ ko_add_test(sampler
     summary_test.cpp
     watch_test.cpp
     whole_run_test.cpp
-  LIBRARIES ko_workloads ko_profile ko_virtual_time)
+  LIBRARIES ko_workloads ko_policy ko_profile ko_virtual_time)
 set_source_files_properties(cupti_test.cpp PROPERTIES
   COMPILE_DEFINITIONS KO_REAL_CUPTI="${CUDA_cupti_LIBRARY}")
 if(TARGET kokkos-overlay)
@@ -25,6 +26,7 @@ endif()
 
 # The layers by themselves, without a plugin around them.
 ko_add_test(sampler_layers
-  SOURCES estimate_test.cpp policy_test.cpp tables_test.cpp timer_test.cpp
+  SOURCES estimate_test.cpp flush_schedule_test.cpp policy_test.cpp tables_test.cpp timer_test.cpp
+    ../../sampler/output/flush_schedule.cpp  # The rest of its library needs a plugin.
   LIBRARIES ko_workloads ko_tables
   LABEL sampler)

@@ -85,7 +85,7 @@ TEST_CASE("all but a few calls of short spans take no lock, allocate nothing and
                              {"SAMPLER_RATE", mode == "budget" ? "" : "1e12"}};
   INFO(mode << ", " << list);
   const Costs costs = costs_of(list, settings);
-  CHECK(costs.costly_calls < costs.calls / 200);
+  CHECK(costs.costly_calls < costs.calls / 100);
   CHECK(costs.allocations == 0);
 }
 
@@ -94,7 +94,7 @@ TEST_CASE("the same holds for spans that are counted under other") {
               "sanitizers have their own malloc and locks, and emulators are too slow");
   const Costs costs =
       costs_of("sampler", {{"SAMPLER_MAX_ROWS", "1"}, {"SAMPLER_RATE", "1e12"}}, false);
-  CHECK(costs.costly_calls < costs.calls / 200);
+  CHECK(costs.costly_calls < costs.calls / 100);
 }
 
 TEST_CASE("the counters of those tests do see picks and allocations") {

@@ -108,16 +108,16 @@ TEST_CASE(
     constexpr std::uint64_t calls = 1'000'000;
     double weights = 0;
     for (std::uint64_t call = 1; call <= calls; call = span.next_timed) {
-      weights += policy.take(span, call, 7);
+      weights += std::max(1.0, policy.take(span, call, 7, {seconds * static_cast<double>(call)}));
       SpanPolicy::observe(span, seconds);
     }
     CHECK(weights == Approx(calls).epsilon(0.02));
     return static_cast<double>(span.timed_calls) / calls;
   };
-  CHECK(timed_share(20e-6, 0.01) == 1);
+  CHECK(timed_share(10e-6, 0.01) == 1);
   CHECK(timed_share(20e-6, 0.001) < 0.1);
   CHECK(timed_share(2e-6, 0.1) == 1);
-  for (const double seconds : {10e-6, 1e-6, 100e-9}) {
+  for (const double seconds : {5e-6, 1e-6, 100e-9}) {
     CHECK(timed_share(seconds, 0.01) * SpanPolicy::timing_cost / seconds < 0.002);
   }
   CHECK(timed_share(0, 0.01) > 0);

@@ -38,6 +38,24 @@ TEST_CASE("the peak of a memory space has its regions, and the labels that were 
   CHECK_THAT(run.err, Has("Peak memory: Host 1.50 kB, Cuda 64 B."));
 }
 
+TEST_CASE("a program that has replaced an allocation callback gets a note about its memory") {
+  const std::string replaced = GENERATE("none", "both", "free");
+  const WholeRun run = run_whole("sampler", {}, [&](const FakeKokkos& kokkos) {
+    kokkos.allocate("from before", 0x10, 1000);
+    for (int i = 0; i < 100; ++i) {
+      const auto address = 0x100 + static_cast<std::uintptr_t>(i);
+      if (replaced != "both") kokkos.allocate("x", address, 1'000'000);
+      kokkos.launch("Kokkos::View::initialization [x]", serial);
+      if (replaced == "none") kokkos.deallocate("x", address, 1'000'000);
+    }
+  });
+  CAPTURE(replaced, run.err);
+  CHECK(occurrences(run.err, "Memory is missing from the figures: 100 Views") ==
+        (replaced == "both" ? 1 : 0));
+  CHECK(occurrences(run.err, "Peak memory may be too high: 101 of 101") ==
+        (replaced == "free" ? 1 : 0));
+}
+
 TEST_CASE("a section that spans two regions has its calls and its time") {
   const char* list = GENERATE("sampler", "sampler;a");
   const WholeRun run = run_whole(list, {}, [](const FakeKokkos& kokkos) {

@@ -52,7 +52,7 @@ TEST_CASE("the tree's fast path takes only the expected span, and changes nothin
   REQUIRE(tree.try_enter(host_kernel, "k") == site);
   site->open_id = 400;
   CHECK(site->calls == 21);
-  CHECK_FALSE((tree.try_pop() || tree.try_leave_fence() || tree.try_leave_kernel(404)));
+  CHECK_FALSE((tree.try_pop() || tree.try_leave(SpanKind::fence) || tree.try_leave_kernel(404)));
   CHECK(tree.try_leave_kernel(400));
   CHECK(tree.current().parent == nullptr);
 }
@@ -85,7 +85,7 @@ TEST_CASE("an untimed call that was poked has a time between the poke and the re
   const double end = GENERATE(1.040, 1.200);
   thread.open.answer_poke(end);
   const OpenSpans::Ended call = thread.open.end(site, end);
-  CHECK(call.is_noticed() == (end > 1.1));
+  CHECK((call.poked && !call.timed));
   CHECK(call.seconds == Approx(end - 1.000));
   CHECK(call.least == Approx(end - 1.015));
 }
@@ -133,7 +133,7 @@ TEST_CASE("a measurement may reach its row later, and from another thread", "[th
   thread.tree.leave(site);
   std::thread([&] { sink.deliver({0.25, 1, false}); }).join();
   std::vector<profile::Row> rows;
-  Snapshot(shared, {&thread}, {1, Moment::run_end, true, Mode::nth})
+  Snapshot(shared, {&thread}, {1, Moment::run_end, true})
       .for_each<profile::Row>([&](const profile::Row& row) { rows.push_back(row); });
   REQUIRE(rows.size() == 1);
   CHECK((rows[0].backend == "Cuda" && rows[0].launches == 1 && rows[0].seconds == 0.25));
@@ -142,7 +142,7 @@ TEST_CASE("a measurement may reach its row later, and from another thread", "[th
 std::vector<profile::Window> windows_of(const SharedTables& shared, const ThreadTables& thread,
                                         History& history, double now) {
   std::vector<profile::Window> windows;
-  Snapshot(shared, {&thread}, {now, Moment::flush, true, Mode::budget, &history})
+  Snapshot(shared, {&thread}, {now, Moment::flush, true, &history})
       .for_each<profile::Window>([&](const profile::Window& row) { windows.push_back(row); });
   return windows;
 }
@@ -213,11 +213,12 @@ TEST_CASE("the memory table's peak and its labels are those of a full replay, pa
   for (int i = 0; i < 5000; ++i) {
     const std::uint64_t place = random() % 50;
     if (const auto node = live.extract(place)) {
-      table.deallocate("Host", node.mapped().first.c_str(), address(place), node.mapped().second);
+      table.deallocate(
+          {{"Host"}, node.mapped().first.c_str(), address(place), node.mapped().second});
       continue;
     }
     live[place] = {std::string(1, static_cast<char>('a' + random() % 8)), 1 + random() % 1000};
-    table.allocate("Host", live[place].first.c_str(), address(place), live[place].second,
+    table.allocate({{"Host"}, live[place].first.c_str(), address(place), live[place].second},
                    root_path);
     std::map<std::string, std::uint64_t> now;
     std::uint64_t sum = 0;

@@ -1,6 +1,8 @@
 // The timers by themselves, with a scripted clock and device.
 #include "sampler/timers/timer.hpp"
 
+#include <chrono>
+#include <thread>
 #include <vector>
 
 #include "tests/support/catch.hpp"
@@ -38,6 +40,24 @@ struct Bench final : Device, MeasurementSink {
   std::vector<std::uint32_t> fenced;
   std::vector<Measurement> delivered;
 };
+
+TEST_CASE("the clock keeps the monotonic clock's time when it changes to the cycle counter") {
+  const auto monotonic = [] {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch())
+        .count();
+  };
+  const double earliest_start = monotonic();
+  const Clock clock;
+  const double latest_start = monotonic();
+  for (int i = 0; i < 100; ++i) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    const double before = monotonic();
+    const double now = clock.now();
+    const double after = monotonic();
+    REQUIRE(now >= (before - latest_start) * 0.999 - 1e-6);
+    REQUIRE(now <= (after - earliest_start) * 1.001 + 1e-6);
+  }
+}
 
 TEST_CASE("the host timer takes the launch call, and never fences") {
   Bench bench;

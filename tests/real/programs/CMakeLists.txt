@@ -16,7 +16,7 @@ if(TUNING IN_LIST kokkos_options)
 endif()
 
 find_package(Threads REQUIRED)
-foreach(program awkward empty_work instances job phases)
+foreach(program awkward empty_work instances job many_events phases)
   add_executable(${program} ${program}.cpp)
   target_link_libraries(${program} PRIVATE ko_kokkos Threads::Threads)
 endforeach()

@@ -178,6 +178,10 @@ class Runtime {
     if constexpr (std::is_same_v<Event, PushRegion> || std::is_same_v<Event, BeginFence>) {
       if (KOKKOS_OVERLAY_UNLIKELY(event.name == nullptr)) return false;
     }
+    if constexpr (std::is_same_v<Event, BeginDeepCopy>) {
+      if (KOKKOS_OVERLAY_UNLIKELY(event.to_label == nullptr || event.from_label == nullptr))
+        return false;
+    }
     if (KOKKOS_OVERLAY_UNLIKELY(thread.event.reentry != nullptr)) return false;
     return overlay().skip(event, local(thread));
   }

@@ -22,6 +22,10 @@ void for_each_thread(Visit&& visit) {
 /// The call takes the dynamic loader's lock.
 void at_thread_end(std::function<void()> work);
 
+/// Gives the calling thread, which the overlay has started, a table of descriptors of its own. Its
+/// files then cannot meet the program's, and its messages still arrive.
+void leave_program_descriptors();
+
 /// An id that the SDK never gives to a kernel or a fence.
 inline constexpr std::uint64_t no_id = detail::id_vacant;
 
