@@ -27,7 +27,7 @@ TEST_CASE("the profile has the keys that stay") {
                              {"fenced", "true"},
                              {"filtered", "false"},
                              {"launches", "100"},
-                             {"samples", "10"},
+                             {"samples", "100"},
                              {"mode", "\"nth\""},
                              {"rate", "10"},
                              {"host", '"' + kokkos_overlays::support::host_name() + '"'}};
@@ -38,7 +38,8 @@ TEST_CASE("the profile has the keys that stay") {
   CHECK((row.kind == "for" && row.backend == "Serial" && row.regions == Lines{"solve", "cg"}));
   CHECK(row.seconds.value() == Approx(1).epsilon(1e-3));
   CHECK((row.low <= row.seconds && row.seconds <= row.high));
-  CHECK_THAT(run.text, Has("\"fastest_seconds\": 0.0100") && Has("\"slowest_seconds\": 0.0100"));
+  CHECK_THAT(run.text, Has("\"fastest_seconds\": 0.0100") && Has("\"slowest_seconds\": 0.0100") &&
+                           Has("\"picks\": 10"));
 }
 
 TEST_CASE("five launches at rate 101 give exact counts, null times and the coverage warning") {
