@@ -84,11 +84,9 @@ MemoryTable::Row& MemoryTable::find_row(Space& space, const char* label) {
   return added;
 }
 
-void MemoryTable::release(Space& space,
-                          std::unordered_map<const void*, Live>::iterator allocation) {
-  Row& row = rows_[allocation->second.row];
-  row.set_live_bytes(row.live_bytes - allocation->second.bytes);
-  space.live.erase(allocation);
+void MemoryTable::release(Live allocation) {
+  Row& row = rows_[allocation.row];
+  row.set_live_bytes(row.live_bytes - allocation.bytes);
   ++addresses_left_;
 }
 
@@ -104,10 +102,12 @@ void MemoryTable::allocate(const Allocate& event, PathId path) {
     return;
   }
 
-  // An address that is allocated again was freed without an event.
-  if (const auto old = space.live.find(address); old != space.live.end()) release(space, old);
-  if (addresses_left_ > 0 && bytes <= largest_listed) {
-    space.live.emplace(address, Live{bytes & largest_listed, row.index & 0xfffffU});
+  const bool is_listed = addresses_left_ > 0 && bytes <= largest_listed;
+  const std::optional<Live> old =
+      is_listed ? space.live.put(address, {bytes & largest_listed, row.index & 0xfffffU})
+                : space.live.take(address);
+  if (old) release(*old);  // An address that is allocated again was freed without an event.
+  if (is_listed) {
     --addresses_left_;
   } else {
     row.unlisted_bytes += bytes;
@@ -125,9 +125,9 @@ void MemoryTable::deallocate(const Deallocate& event) {
   if (bytes == 0) return;
   const experimental::Lock lock(mutex_);
   Space& space = space_named(space_name.view());
-  if (const auto known = space.live.find(address); known != space.live.end()) {
-    ++rows_[known->second.row].frees;
-    return release(space, known);
+  if (const std::optional<Live> known = space.live.take(address)) {
+    ++rows_[known->row].frees;
+    return release(*known);
   }
   if (!has_unlisted_) return;
   // Its bytes were counted under its own name, its family's pattern or `(other)`.

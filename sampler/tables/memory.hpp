@@ -12,6 +12,7 @@
 #include "kokkos_overlays/events.hpp"
 #include "kokkos_overlays/experimental/site_cache.hpp"
 #include "profile/profile.hpp"
+#include "sampler/tables/address_map.hpp"
 #include "sampler/tables/catalog.hpp"
 
 namespace kokkos_overlays::sampler {
@@ -50,7 +51,7 @@ class MemoryTable {
   Contents contents() const;
 
  private:
-  /// An allocation's size and its row, packed so that a million of them take 40 MB.
+  /// An allocation's size and its row, packed so that a million of them take 34 MB.
   struct Live {
     std::uint64_t bytes : 44;
     std::uint64_t row : 20;
@@ -62,7 +63,7 @@ class MemoryTable {
     std::uint64_t peak_bytes = 0;
     std::uint64_t peaks = 0;  ///< How often the peak has risen.
     PathId peak_path = root_path;
-    std::unordered_map<const void*, Live> live;
+    AddressMap<Live> live;
     std::unordered_map<const Name*, std::uint32_t> rows;
   };
 
@@ -93,7 +94,7 @@ class MemoryTable {
   Space& space_named(std::string_view name);
   Row& row_for(Space& space, const char* label);
   Row& find_row(Space& space, const char* label);
-  void release(Space& space, std::unordered_map<const void*, Live>::iterator allocation);
+  void release(Live allocation);
 
   mutable std::mutex mutex_;
   std::uint64_t max_rows_;

@@ -1,4 +1,6 @@
 // Memory, sections and metadata in the profile.
+#include <malloc.h>
+
 #include "tests/sampler/whole_run.hpp"
 
 namespace ko_test {
@@ -127,6 +129,7 @@ TEST_CASE("a million region names, labels, sections or live allocations take und
   SKIP_UNLESS(!instrumented, "sanitizers use memory of their own");
   const std::string what =
       GENERATE("regions", "labels", "sections", "live", "live labels", "Views");
+  malloc_trim(0);  // The run is forked, and would begin with the memory of the last one's profile.
   const WholeRun run =
       run_whole("sampler", {{"SAMPLER_WATCH", "on"}},
                 [&](const FakeKokkos& kokkos) {

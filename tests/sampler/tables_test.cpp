@@ -203,6 +203,23 @@ TEST_CASE("the history of 24 hours takes no more memory than that of one minute"
   CHECK((windows[0].end == 2048 && windows[0].launches == 16'384 && windows[41].end == 86'400));
 }
 
+TEST_CASE("the map of addresses agrees with a standard map, at any distance between addresses") {
+  const std::uint64_t stride = GENERATE(1, 128, 192, 1U << 21U);
+  std::mt19937 random(1);
+  AddressMap<int> map;
+  std::map<std::uint64_t, int> expected;
+  int disagreements = 0;
+  for (int i = 0; i < 100'000; ++i) {
+    const std::uint64_t place = random() % 5000 * stride;
+    const auto old = expected.extract(place);
+    const bool puts = random() % 2 == 0;
+    if (puts) expected[place] = i;
+    const std::optional<int> found = puts ? map.put(address(place), i) : map.take(address(place));
+    disagreements += found.value_or(-1) != (old ? old.mapped() : -1) ? 1 : 0;
+  }
+  CHECK(disagreements == 0);
+}
+
 TEST_CASE("the memory table's peak and its labels are those of a full replay, past its limit too") {
   const std::size_t address_limit = GENERATE(1000, 5);
   std::mt19937 random(GENERATE(1U, 2U, 3U));

@@ -49,7 +49,7 @@ double fills(int count) {
   return view(0);
 }
 
-/// 240,000 regions of about 10 us, which take their names in turn.
+/// 120,000 regions of about 70 us, which take their names in turn.
 double regions(int count) {
   std::vector<std::string> names(count, "region ");
   for (int i = 0; i < count; ++i) {
@@ -57,9 +57,9 @@ double regions(int count) {
     for (int rest = i; rest > 0; rest /= 26) names[i] += static_cast<char>('a' + rest % 26);
   }
   double value = 1;
-  for (int i = 0; i < 240'000; ++i) {
+  for (int i = 0; i < 120'000; ++i) {
     Kokkos::Profiling::pushRegion(names[i % count]);
-    for (int j = 0; j < 2000; ++j) value = 1 / (value + 1);
+    for (int j = 0; j < 10'000; ++j) value = 1 / (value + 1);
     Kokkos::Profiling::popRegion();
   }
   return value;
