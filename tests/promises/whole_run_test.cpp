@@ -142,9 +142,15 @@ TEST_CASE("diff keeps the figures and verdicts of 0.2, also against a profile of
     CHECK(outcome.status == 1);
     return outcome.out;
   };
-  check_holds(json::parse(diff("0.2/device.json", "0.2/slower.json", "json")),
-              without_sentences(json::parse(expected("diff.json"))));
-  check_rows(diff("0.2/device.json", "0.2/slower.json", "table"), expected("diff.txt"));
+  // Release 0.2 gave bounds of +0.0% for `read`, which is launched once. That was wrong.
+  json released = without_sentences(json::parse(expected("diff.json")));
+  json& read = released.at("kernels").at(1);
+  read["change_low"] = read["change_high"] = nullptr;
+  read["verdict"] = "cannot tell";
+  check_holds(json::parse(diff("0.2/device.json", "0.2/slower.json", "json")), released);
+  check_rows(diff("0.2/device.json", "0.2/slower.json", "table"),
+             std::regex_replace(expected("diff.txt"),
+                                std::regex(R"(\+0.0% \+0.0%(.*)within error)"), "$1"));
   check_holds(json::parse(diff("single.json", "0.2/device.json", "json")),
               without_sentences(json::parse(expected("diff-with-0.1.json"))));
 }
