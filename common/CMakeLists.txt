@@ -3,6 +3,7 @@ add_library(ko_support STATIC
   support/atomic_file.cpp
   support/job.cpp
   support/known_tools.cpp
+  support/loaded_library.cpp
   support/name_forms.cpp
   support/names.cpp
   support/rank.cpp

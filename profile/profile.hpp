@@ -475,6 +475,10 @@ struct Header {
   /// an upper bound, because the overlap with kernels that were not traced is unknown.
   std::optional<double> device_busy_seconds;
   std::optional<std::uint64_t> device_streams;  ///< The number of streams that CUPTI saw.
+  /// The part of `breakdown.kernels` in which launch calls waited for the device.
+  std::optional<double> launch_wait_seconds;
+  /// The communication library because of which the sampler did not fence.
+  std::optional<std::string> unfenced_for;
 
   // Only a merged profile has the rest. Its `breakdown` is that of the rank that ran longest.
   std::optional<std::vector<std::uint64_t>> merged_ranks;
@@ -520,6 +524,8 @@ struct Header {
     visit("timer", &Header::timer, Need::optional, merge::same_or_mixed);
     visit("device_busy_seconds", &Header::device_busy_seconds, Need::if_set, merge::sum);
     visit("device_streams", &Header::device_streams, Need::if_set, merge::max);
+    visit("launch_wait_seconds", &Header::launch_wait_seconds, Need::if_set, merge::sum);
+    visit("unfenced_for", &Header::unfenced_for, Need::if_set, merge::max);
     visit("metadata", &Header::metadata, Need::optional, merge::same);
     visit("idle_seconds", &Header::idle_seconds, Need::if_set, merge::min);
     visit("rank_seconds", &Header::rank_seconds, Need::if_set, merge::by_rank);

@@ -32,12 +32,15 @@ double self_seconds_of(const Copy& copy) {
   return copy.self_seconds.value_or(copy.seconds.value_or(0));
 }
 
-std::vector<BreakdownPart> parts_of(const Breakdown& breakdown, bool has_device) {
+std::vector<BreakdownPart> parts_of(const Breakdown& breakdown, bool has_device,
+                                    std::optional<double> launch_wait) {
   std::vector<BreakdownPart> parts;
+  const double waited = std::min(launch_wait.value_or(0), breakdown.kernels);
+  if (waited > 0) parts.push_back({"launch_wait", "launches waiting for the device", waited});
   for (const Part* part : all_parts) {
-    const bool launches = has_device && part == &kernel_part;
-    parts.push_back(
-        {part->key, launches ? "kernel launches" : part->label, breakdown.*part->seconds});
+    const bool launches = part == &kernel_part;
+    parts.push_back({part->key, launches && has_device ? "kernel launches" : part->label,
+                     breakdown.*part->seconds - (launches ? waited : 0)});
   }
   std::stable_sort(parts.begin(), parts.end(),
                    [](const auto& a, const auto& b) { return a.seconds > b.seconds; });
@@ -50,6 +53,42 @@ void DeviceTimeline::add(const Row& kernel) {
   // Lost samples have a note of their own.
   if (!kernel.seconds_low && kernel.unused_samples == 0)
     unbounded_seconds_ += kernel.seconds.value_or(0);
+}
+
+std::vector<std::string> DeviceTimeline::notes(const Header& header,
+                                               const Breakdown& breakdown) const {
+  std::vector<std::string> notes;
+  if (empty()) return notes;
+  if (!header.fenced && header.unfenced_for) {
+    notes.push_back("The sampler did not fence, because the process has loaded " +
+                    support::shorten(*header.unfenced_for) +
+                    ", with which a fence can deadlock the job. If no kernel of this program waits "
+                    "for a later launch on another rank, set KOKKOS_TOOLS_SAMPLER_FENCE=on.");
+  }
+  // Without fences, the rows do not have the device's time.
+  if (!header.fenced) return notes;
+  for (const auto& note : {busy_during_host_code(header, breakdown), unexplained_wait(breakdown),
+                           too_few_samples(header)}) {
+    if (note) notes.push_back(*note);
+  }
+  return notes;
+}
+
+/// The device's work that does not fit beside the host's other parts ran during host code.
+std::optional<std::string> DeviceTimeline::busy_during_host_code(const Header& header,
+                                                                 const Breakdown& breakdown) const {
+  constexpr double least_share_of_host_code = 0.5;
+  constexpr double least_share_of_run = 0.1;
+  const double latency = has_fence_latency(header) ? longest_round_trip : 0;
+  const double work =
+      kernels_.seconds().value_or(0) - latency * static_cast<double>(kernels_.launches());
+  const double wall = total_of(breakdown);
+  const double busy = std::min(breakdown.host, work - (wall - breakdown.host));
+  if (busy <= least_share_of_host_code * breakdown.host || busy <= least_share_of_run * wall)
+    return std::nullopt;
+  return "The device was busy during about " + support::percent_of(busy, breakdown.host, 0) +
+         " of the host code, unless its kernels overlap each other. That host code costs no time, "
+         "and may itself be waiting: freeing a View waits for the device, and no tool sees it.";
 }
 
 std::optional<std::string> DeviceTimeline::too_few_samples(const Header& header) const {
@@ -70,7 +109,7 @@ std::optional<std::string> DeviceTimeline::unexplained_wait(const Breakdown& bre
   const double estimate = kernels_.seconds().value_or(0);
   const double unexplained = breakdown.fences - fence_calls_ * fence_latency -
                              kernels_.bounds().value_or(Interval{estimate, estimate}).high;
-  if (empty() || unexplained <= least_share_of_wait * breakdown.fences ||
+  if (unexplained <= least_share_of_wait * breakdown.fences ||
       unexplained <= least_share_of_run * total_of(breakdown)) {
     return std::nullopt;
   }

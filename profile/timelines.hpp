@@ -16,6 +16,10 @@ namespace kokkos_overlays::profile {
 /// Whether a kernel on this back end may still be running when its launch returns.
 bool is_device(std::string_view backend);
 
+/// What an empty kernel and a fence take together on today's GPUs, by published figures.
+inline constexpr double usual_round_trip = 9e-6;
+inline constexpr double longest_round_trip = 13e-6;
+
 /// Whether the times of device kernels include the latency of a launch and a fence.
 bool has_fence_latency(const Header& header);
 
@@ -39,8 +43,10 @@ struct BreakdownPart {
   double seconds = 0;
 };
 
-/// The parts, the longest first. On a device, the kernels' part is labelled as launches.
-std::vector<BreakdownPart> parts_of(const Breakdown& breakdown, bool has_device);
+/// The parts, the longest first. On a device, the kernels' part is labelled as launches, and
+/// `launch_wait` of it becomes a part of its own.
+std::vector<BreakdownPart> parts_of(const Breakdown& breakdown, bool has_device,
+                                    std::optional<double> launch_wait = std::nullopt);
 
 /// What ran on the device, collected from the rows of a profile.
 class DeviceTimeline {
@@ -53,12 +59,15 @@ class DeviceTimeline {
   /// The sum of the device's kernels.
   const Tally& kernels() const { return kernels_; }
 
-  /// A note if the host waited in fences for far longer than the device's kernel rows explain.
-  std::optional<std::string> unexplained_wait(const Breakdown& breakdown) const;
-  /// A note if much of the device's time has too few samples for an interval.
-  std::optional<std::string> too_few_samples(const Header& header) const;
+  /// What a reader must know to compare the two timelines. `breakdown` is summed over the ranks.
+  std::vector<std::string> notes(const Header& header, const Breakdown& breakdown) const;
 
  private:
+  std::optional<std::string> busy_during_host_code(const Header& header,
+                                                   const Breakdown& breakdown) const;
+  std::optional<std::string> unexplained_wait(const Breakdown& breakdown) const;
+  std::optional<std::string> too_few_samples(const Header& header) const;
+
   Tally kernels_;
   double unbounded_seconds_ = 0;
   double fence_calls_ = 0;

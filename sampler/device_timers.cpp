@@ -7,6 +7,7 @@
 #include "kokkos_overlays/experimental/fences.hpp"
 #include "kokkos_overlays/experimental/locks.hpp"
 #include "profile/timelines.hpp"
+#include "support/loaded_library.hpp"
 
 namespace kokkos_overlays::sampler {
 
@@ -36,7 +37,8 @@ void DeviceTimers::start() {
   const experimental::Lock lock(start_mutex_);
   if (tried_) return;
   const double before = clock_.now();
-  if (plan_.fence &&
+  look_for_peer_library();
+  if (may_fence() &&
       (experimental::traits_behind() & experimental::Traits::fences_every_launch) != 0) {
     fall_back("a tool behind the sampler requires fences");
   } else {
@@ -61,10 +63,21 @@ void DeviceTimers::fall_back(const std::string& cause) {
        ". The run goes on with TIMER=fence.");
 }
 
+/// Their kernels wait on the device for other ranks. A global fence then waits for the other rank,
+/// which may need the very kernel that the fence holds back.
+void DeviceTimers::look_for_peer_library() {
+  if (!plan_.fences_cautiously || !may_fence()) return;
+  const std::string path = support::loaded_library(
+      {"libnccl", "librccl", "libccl.", "libnvshmem", "librocshmem", "libishmem"});
+  if (path.empty() || !found_peer_library_.first()) return;
+  peer_library_ = path.substr(path.rfind('/') + 1);
+  has_peer_library_.store(true, std::memory_order_release);
+}
+
 Timer& DeviceTimers::timer_for(std::uint32_t device) {
   if (experimental::is_synchronous_id(device)) return host_timer_;
   if (!other_device_.load(std::memory_order_relaxed)) other_device_ = true;
-  if (plan_.fence && experimental::has_fence_action()) return fence_timer_;
+  if (may_fence() && experimental::has_fence_action()) return fence_timer_;
   return host_timer_;
 }
 
@@ -75,7 +88,8 @@ void DeviceTimers::describe(profile::Header& header) const {
                                  : profile::cupti_timer;
   // The key says whether device kernels have their own times, and not those of their launches.
   header.fenced =
-      header.timer == profile::cupti_timer || (plan_.fence && experimental::has_fence_action());
+      header.timer == profile::cupti_timer || (may_fence() && experimental::has_fence_action());
+  if (plan_.fence && !may_fence()) header.unfenced_for = peer_library_;
   header.cost_seconds += start_seconds_;
 }
 

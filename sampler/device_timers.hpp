@@ -4,6 +4,7 @@
 #include <atomic>
 #include <mutex>
 #include <optional>
+#include <string>
 
 #include "kokkos_overlays/messages.hpp"
 #include "profile/profile.hpp"
@@ -21,13 +22,18 @@ class DeviceTimers {
   /// program without one never loads CUPTI, and the tools behind have by then said what they need.
   /// It is empty during a stream capture before that, which loading CUPTI could break.
   std::optional<TraceTimer*> tracer_for(std::uint32_t device);
+  /// Call it before each pick, since a program may load a library at any time.
+  void look_for_peer_library();
+  bool may_fence() const {
+    return plan_.fence && !has_peer_library_.load(std::memory_order_acquire);
+  }
   /// The timer for a launch that is not traced.
   Timer& timer_for(std::uint32_t device);
   /// The tracing timer, if it was ever started.
   TraceTimer* tracer() const { return started_.load(std::memory_order_acquire); }
   double take_hidden_cost() const { return tracer() != nullptr ? tracer()->take_hidden_cost() : 0; }
 
-  /// Sets `fenced` and `timer`, and adds what starting CUPTI took to the cost.
+  /// Sets the keys on how kernels were timed, and adds what starting CUPTI took to the cost.
   void describe(profile::Header& header) const;
   /// Sets the keys on how busy the device was.
   void describe_device(const Snapshot& snapshot, profile::Header& header) const;
@@ -47,6 +53,9 @@ class DeviceTimers {
   std::atomic<TraceTimer*> started_{nullptr};
   experimental::Relaxed<double> start_seconds_;
   std::atomic<bool> other_device_{false};  ///< A device launch was picked that is not traced.
+  std::atomic<bool> has_peer_library_{false};
+  std::string peer_library_;  ///< It is written once, before the flag.
+  Once found_peer_library_;
   Once warning_;
   Once detached_;
 };

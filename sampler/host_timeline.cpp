@@ -119,10 +119,8 @@ void HostTimeline::note_stall(Thread& thread, Site& site, double seconds) {
 }
 
 void HostTimeline::begin_gap(Thread& thread, const Site& site) const {
-  const profile::SpanKindInfo& kind = info_of(site.kind());
-  const bool waits_for_nothing =
-      kind.barrier == profile::Barrier::wait && experimental::is_synchronous(site.tag().backend());
-  if (kind.part == nullptr || waits_for_nothing || !Successors::wants_gap(site.calls)) return;
+  const bool begins_gap = site.kind() == SpanKind::kernel || site.barrier >= profile::Barrier::wait;
+  if (!begins_gap || !Successors::wants_gap(site.calls)) return;
   thread.picks.span_overhead += SpanPolicy::timing_cost;
   thread.tables.tree.successors().begin_gap(clock_.now());
 }

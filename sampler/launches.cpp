@@ -63,7 +63,6 @@ Launches::Launches(const Plan& plan, const Clock& clock, Budget& budget,
       regions_(regions),
       timers_(timers),
       policy_(make_policy(plan, budget)),
-      fences_(plan.fence),
       picks_host_kernels_(plan.mode != Mode::budget ||
                           (experimental::exported_behind() &
                            (experimental::kernel_begins | experimental::kernel_ends)) != 0) {}
@@ -126,6 +125,7 @@ bool Launches::try_pick(const BeginKernel& event, callback_chainer& next, Thread
   const std::optional<Pick> pick = policy_->decide(launch, entered);
   if (!pick) return false;
 
+  timers_.look_for_peer_library();
   open.timer = tracer != nullptr ? tracer : &timers_.timer_for(event.device);
   open.timing.device = event.device;
   open.timing.cluster = pick->cluster;
@@ -150,7 +150,8 @@ bool Launches::try_pick(const BeginKernel& event, callback_chainer& next, Thread
 
   if (regions_.surrounds_picks()) {
     // This comes before the pushes, so that the one fence carries the kernel's device.
-    if (fences_ && experimental::tools_want_fence(next, experimental::callback_of(event))) {
+    if (timers_.may_fence() &&
+        experimental::tools_want_fence(next, experimental::callback_of(event))) {
       next.fence(event.device);
     }
     ToolRegions::push_for_pick(next, thread, open);
@@ -233,7 +234,7 @@ void Launches::end_tracing(callback_chainer& next, Thread& thread) {
   thread.picks.cost = thread.picks.cost + timers_.take_hidden_cost();
   TraceTimer* tracer = timers_.tracer();
   if (tracer == nullptr) return;
-  if (fences_ && tracer->awaits_records()) {
+  if (timers_.may_fence() && tracer->awaits_records()) {
     // Kokkos fences right after it has finalized the tool, so this wait is no cost.
     const double start = clock_.now();
     constexpr std::uint32_t device = experimental::cuda_device;

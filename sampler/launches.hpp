@@ -44,7 +44,7 @@ class Launches {
 
   template <class Event>
   void forward(callback_chainer& next, const Event& event) const {
-    fences_ ? next(event) : next.unfenced(event);
+    timers_.may_fence() ? next(event) : next.unfenced(event);
   }
 
   const Clock& clock_;
@@ -52,7 +52,6 @@ class Launches {
   const ToolRegions& regions_;
   DeviceTimers& timers_;
   std::unique_ptr<Policy> policy_;
-  bool fences_;
   /// The host's timeline times host kernels, so mode `budget` picks them only for a tool.
   bool picks_host_kernels_;
   Once stall_warning_;

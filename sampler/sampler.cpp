@@ -84,8 +84,10 @@ class Sampler {
 
   [[gnu::always_inline]] bool skip(const BeginFence& event, Thread& thread) const {
     if (forwards_fences_ || poked(thread) || thread.picks.wait.active()) return false;
-    thread.picks.streams.fenced(event.device);
-    return thread.tables.tree.try_enter(SpanTag::fence(event.device), event.name) != nullptr;
+    const Site* site = thread.tables.tree.try_enter(SpanTag::fence(event.device), event.name);
+    if (KOKKOS_OVERLAY_UNLIKELY(site == nullptr)) return false;
+    if (site->barrier == profile::Barrier::wait) thread.picks.streams.fenced(event.device);
+    return true;
   }
 
   [[gnu::always_inline]] bool skip(const EndFence&, Thread& thread) const {
@@ -134,9 +136,9 @@ class Sampler {
   }
 
   void on(const BeginFence& event, callback_chainer& next, Thread& thread) {
-    launches_->note_fence(thread, event.device);
     next(event);
-    enter(SpanTag::fence(event.device), event.name, thread);
+    const Site& site = enter(SpanTag::fence(event.device), event.name, thread);
+    if (site.barrier != profile::Barrier::none) launches_->note_fence(thread, event.device);
     timeline_->begin(thread);
   }
 

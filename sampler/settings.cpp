@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "sampler/policy/schedule.hpp"
+#include "support/job.hpp"
 #include "support/sampling_values.hpp"
 #include "support/text.hpp"
 
@@ -137,7 +138,10 @@ Settings::Settings()
           "and BUDGET alone budget; with neither it is nth over a tool and budget when alone"),
       rate("RATE", {101}, "Pick one launch in N"),
       budget("BUDGET", {0.01}, "The most that samples may slow the run, in mode budget"),
-      fence("FENCE", true, "off: never fence; the times of device kernels are then launch times"),
+      fence("FENCE", true,
+            "off: never fence; the times of device kernels are then launch times. With "
+            "ON_ERROR=warn, a process that has NCCL or a similar library fences only if this is "
+            "set to on"),
       timer(
           "TIMER", TimerKind::fence,
           "How a device kernel is timed. fence: between two fences, whose latency is in its time. "
@@ -189,6 +193,9 @@ Plan Settings::plan(bool over_tool, bool ignore_kokkos_tools) const {
   if (!ignore_kokkos_tools) adopt_theirs(*this, result, implied);
   result.mode = mode->value_or(implied.value_or(over_tool ? Mode::nth : Mode::budget));
   result.seed = scramble(result.seed, 0);
+  result.fences_cautiously = result.fence && support::errors_only_warn() && !fence.is_set() &&
+                             result.regions != Regions::fenced &&
+                             (ignore_kokkos_tools || !their_fences.is_set());
 
   if (result.regions == Regions::fenced && !result.fence) {
     const SettingBase& ours = fence;

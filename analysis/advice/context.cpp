@@ -19,10 +19,6 @@ double most_launch_seconds(const std::string& backend) {
 /// names and copying Views.
 constexpr double most_unseen_seconds = 0.2e-6;
 
-/// The published round trips of today's GPUs range from 6 to 13 us.
-constexpr double usual_round_trip = 9e-6;
-constexpr double longest_round_trip = 13e-6;
-
 }  // namespace
 
 Context::Context(const Run& of) : run(of), tables(of.merged) {
@@ -69,8 +65,9 @@ void Context::measure_round_trip() {
     if (profile::is_device(row.backend))
       profile::merge::min(quickest, Tally(row).seconds_per_launch());
   }
-  const bool measured = has_fence_latency(tables) && quickest && *quickest <= longest_round_trip;
-  round_trip_ = measured ? *quickest : usual_round_trip;
+  const bool measured =
+      has_fence_latency(tables) && quickest && *quickest <= profile::longest_round_trip;
+  round_trip_ = measured ? *quickest : profile::usual_round_trip;
 }
 
 void Context::collect_host_code() {

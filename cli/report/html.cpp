@@ -94,7 +94,8 @@ Json timelines_data(const Run& run) {
   if (!run.is_whole()) return timelines;
   Json host = Json::array();
   for (const auto& [key, label, seconds] :
-       profile::parts_of(*analysis::summed_breakdown(run.merged), !run.device.empty())) {
+       profile::parts_of(*analysis::summed_breakdown(run.merged), !run.device.empty(),
+                         run.merged.launch_wait_seconds)) {
     host.push_back(part_data(key, label, format_duration(seconds), seconds, run));
   }
   timelines.push_back({{"name", "Host"}, {"parts", std::move(host)}});

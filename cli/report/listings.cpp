@@ -257,7 +257,8 @@ Listing breakdown_listing(const Run& run) {
   };
   double sample_waits = 0;
   for (const profile::SampleWait& wait : run.merged.sample_waits) sample_waits += wait.seconds;
-  for (const profile::BreakdownPart& part : profile::parts_of(*breakdown, has_device)) {
+  for (const profile::BreakdownPart& part :
+       profile::parts_of(*breakdown, has_device, run.merged.launch_wait_seconds)) {
     add(part.label, part.seconds);
     // The waits of all threads are summed, so only those of a single thread are a part of this one.
     if (part.key == info_of(SpanKind::sample_wait).part->key && sample_waits > 0 &&

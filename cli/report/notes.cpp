@@ -215,10 +215,9 @@ void warn_of_scope(const Run& run, Notes& notes) {
   profile::MemoryCheck memory;
   for (const profile::Row& row : run.merged.kernels) memory.add(row);
   for (const profile::Allocation& row : run.merged.allocations) memory.add(row);
-  for (const auto& note : {run.device.unexplained_wait(*analysis::summed_breakdown(run.merged)),
-                           run.device.too_few_samples(run.merged), memory.note(run.merged)}) {
-    if (note) notes.push_back(*note);
-  }
+  for (std::string& note : run.device.notes(run.merged, *analysis::summed_breakdown(run.merged)))
+    notes.push_back(std::move(note));
+  if (const auto note = memory.note(run.merged)) notes.push_back(*note);
   if (run.merged.threads > 1) {
     notes.push_back(std::to_string(run.merged.threads) +
                     " threads had spans. The breakdown of the wall time is that of the thread "

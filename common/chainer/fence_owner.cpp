@@ -108,7 +108,7 @@ const Owner own_services{[] { return &this_thread().event; },
 
 void take_fence_action(const ProvideToolActions& event) {
   fence_action = event.actions.fence;
-  find_cuda_driver();  // Kokkos starts its back ends before its tools.
+  find_drivers();  // Kokkos starts its back ends before its tools.
 }
 
 void displace_running(ThreadState& thread) { RunningKernels::instance().displace(thread); }

@@ -4,33 +4,53 @@
 
 #include <atomic>
 #include <cstdint>
+#include <string>
+
+#include "support/loaded_library.hpp"
 
 namespace kokkos_overlays::detail {
 namespace {
 
-// The SDK builds without the CUDA Toolkit, so these few facts of the driver's binary interface are
-// repeated here. The tests' stand-in driver takes them from cuda.h.
+// The SDK builds without either toolkit, so these few facts of their binary interfaces are repeated
+// here. The tests' stand-in for CUDA's driver takes them from cuda.h.
 using IsCapturing = int (*)(std::uintptr_t stream, int* status);
-constexpr std::uintptr_t legacy_stream = 1;
-constexpr int error_stream_capture_implicit = 906;
+using GetLastError = int (*)();
+constexpr std::uintptr_t cuda_legacy_stream = 1;
+constexpr std::uintptr_t hip_null_stream = 0;
+constexpr int error_stream_capture_implicit = 906;  // It is the same in both.
 
-std::atomic<IsCapturing> is_capturing{nullptr};
+std::atomic<IsCapturing> cuda_is_capturing{nullptr};
+std::atomic<IsCapturing> hip_is_capturing{nullptr};
+std::atomic<GetLastError> hip_get_last_error{nullptr};
+
+template <class Function>
+void bind(const std::string& library, const char* symbol, std::atomic<Function>& function) {
+  void* handle = library.empty() ? nullptr : dlopen(library.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  if (handle != nullptr) function = reinterpret_cast<Function>(dlsym(handle, symbol));
+}
+
+/// The default stream waits for all blocking streams, so the query fails, with no harm to the
+/// capture, while any of them is captured.
+bool reports_capture(IsCapturing query, std::uintptr_t default_stream) {
+  int status = 0;
+  return query != nullptr && query(default_stream, &status) == error_stream_capture_implicit;
+}
 
 }  // namespace
 
-void find_cuda_driver() {
-  if (void* driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD)) {
-    is_capturing = reinterpret_cast<IsCapturing>(dlsym(driver, "cuStreamIsCapturing"));
-  }
+void find_drivers() {
+  bind("libcuda.so.1", "cuStreamIsCapturing", cuda_is_capturing);
+  const std::string hip = support::loaded_library({"libamdhip64."});
+  bind(hip, "hipGetLastError", hip_get_last_error);
+  if (hip_get_last_error != nullptr) bind(hip, "hipStreamIsCapturing", hip_is_capturing);
   dlerror();  // The program must not find our error.
 }
 
 bool driver_is_capturing() {
-  // The legacy stream waits for all blocking streams, so the query fails, with no harm to the
-  // capture, while any of them is captured.
-  const IsCapturing query = is_capturing.load(std::memory_order_relaxed);
-  int status = 0;
-  return query != nullptr && query(legacy_stream, &status) == error_stream_capture_implicit;
+  if (reports_capture(cuda_is_capturing, cuda_legacy_stream)) return true;
+  if (!reports_capture(hip_is_capturing, hip_null_stream)) return false;
+  hip_get_last_error.load()();  // HIP keeps the failure, and the program would take it for its own.
+  return true;
 }
 
 }  // namespace kokkos_overlays::detail

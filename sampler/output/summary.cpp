@@ -63,7 +63,8 @@ struct Contents {
 
 void add_timelines(Lines& lines, const profile::Header& header, const Contents& contents) {
   Lines parts;
-  for (const auto& part : parts_of(header.breakdown.value(), !contents.device.empty())) {
+  for (const auto& part :
+       parts_of(header.breakdown.value(), !contents.device.empty(), header.launch_wait_seconds)) {
     parts.push_back(std::string(part.label) + " " + percent_of(part.seconds, header.wall_seconds));
   }
   lines.push_back("Wall time " + format_duration(header.wall_seconds) + ": " +
@@ -106,10 +107,9 @@ void add_notes(Lines& lines, const profile::Header& header, const Contents& cont
              : "they are estimates, and ") +
         "kernels may overlap.");
   }
-  for (const auto& note : {contents.device.unexplained_wait(header.breakdown.value()),
-                           contents.device.too_few_samples(header), contents.memory.note(header)}) {
-    if (note) lines.push_back(*note);
-  }
+  for (std::string& note : contents.device.notes(header, header.breakdown.value()))
+    lines.push_back(std::move(note));
+  if (const auto note = contents.memory.note(header)) lines.push_back(*note);
   if (header.threads > 1) {
     lines.push_back("The tables sum over " + std::to_string(header.threads) +
                     " threads. The first line is about the one that initialized Kokkos.");

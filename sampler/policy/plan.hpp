@@ -21,6 +21,8 @@ struct Plan {
   double period = 1;
   double budget = 0.01;
   bool fence = true;
+  /// Nobody has asked for fences, and the job must not be put at risk for them.
+  bool fences_cautiously = false;
   Regions regions = Regions::all;
   std::uint64_t seed = 0;
   TimerKind timer = TimerKind::fence;

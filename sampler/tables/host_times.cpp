@@ -25,18 +25,19 @@ SiteReading read(const Site& site) {
   return reading;
 }
 
-/// A call that is timed takes a little longer than the program's own clock would say, and one that
-/// is not runs without the clock's disturbance. That matters only for many brief calls.
+/// A timed call holds a part of the sampler's own two events, which the program's clock would not
+/// see. That matters only for many brief calls.
 void allow_for_timing(HostTime& time, const Samples& samples) {
+  constexpr double most_bias = 150e-9;  // 60 to 120 ns were measured.
   constexpr std::uint64_t fewest_calls = 100;
   constexpr double longest_brief_call = 15e-6;
+  const auto calls = static_cast<double>(time.calls);
   if (time.calls < fewest_calls || samples.steady_count() == 0 ||
-      time.seconds > longest_brief_call * static_cast<double>(time.calls)) {
+      time.seconds > longest_brief_call * calls) {
     return;
   }
-  const double share = SpanPolicy::timing_cost / (SpanPolicy::timing_cost + samples.steady_mean());
-  time.low = std::max(0.0, time.low - share * time.seconds);
-  time.high += share * time.seconds / 2;
+  time.low = std::max(0.0, time.low - most_bias * calls);
+  time.high += most_bias * calls / 5;
 }
 
 /// The times leave out the sampler's waits, which are exact and are added afterwards.
@@ -149,10 +150,10 @@ PageVector<Inner> raise_to_inner_spans(ThreadTimes& times) {
   for (std::size_t index = times.spans.size(); index-- > 1;) {
     HostTime& span = times.spans[index];
     if (!span.bounded || span.low < span.high) {
-      span.certain = std::max(span.certain, inner[index].parts.certain + inner[index].waited);
-      span.floor = std::max(
-          span.floor, inner[index].parts.certain + inner[index].parts.floor + inner[index].waited);
-      span.low = std::max(span.low, span.certain);
+      const double within = inner[index].parts.certain + inner[index].waited;
+      span.certain = std::max(span.certain, within);
+      span.floor = std::max(span.floor, within + inner[index].parts.floor);
+      span.low = std::max(span.low, within);
       span.seconds = std::max({span.seconds, span.low, span.floor});
       span.high = std::max(span.high, span.seconds);
     }
@@ -172,7 +173,7 @@ double fit(HostTime& span, const Parts& own, const Parts& all, double room) {
   }
   span.seconds =
       std::max(0.0, span.seconds - lost.certain - lost.floor - lost.likely - lost.estimated);
-  if (lost.certain + lost.floor + lost.likely > 0) span.low = span.certain;
+  if (lost.certain + lost.floor + lost.likely > 0) span.low = std::min(span.low, span.certain);
   span.low = std::min(span.low, span.seconds);
   // What an irregular span has to give up is the time of those within it.
   span.nested_kernels = lost.overlap;
@@ -318,6 +319,22 @@ profile::Breakdown breakdown_of(const ThreadTimes& times) {
   // A wait that ended while a flush was reading the tree can take the sum past its wall time.
   parts.fences = std::max(0.0, parts.fences - std::max(0.0, in_spans - wall));
   return parts;
+}
+
+/// Kokkos sends no event for such a wait, so it is whatever a call takes beyond a launch. A
+/// kernel's slowest call is left out, because its first one may load or compile code.
+std::optional<double> launch_wait_of(const ThreadTimes& times) {
+  constexpr double longest_launch = 20e-6;
+  constexpr double spread_of_launches = 3;
+  std::optional<double> waited;
+  for (const HostTime& span : times.spans) {
+    const Site& site = *span.site;
+    if (site.kind() != SpanKind::kernel || !site.on_device || span.calls == 0) continue;
+    const double launch = std::min(spread_of_launches * site.exact.fastest, longest_launch);
+    const double launches = site.exact.slowest + launch * static_cast<double>(span.calls - 1);
+    waited = waited.value_or(0) + std::max(0.0, span.self - launches);
+  }
+  return waited;
 }
 
 SiteReading SiteReading::since(const SiteReading& earlier) const {

@@ -122,6 +122,9 @@ ThreadTimes measure_stretch(const SpanTree& tree, const OpenSpans& open, const S
 /// Divides the thread's wall time by the innermost open kernel, fence or copy.
 profile::Breakdown breakdown_of(const ThreadTimes& times);
 
+/// The time in which the thread's launch calls waited for the device. It is empty without a device.
+std::optional<double> launch_wait_of(const ThreadTimes& times);
+
 /// Makes the times add up, and fills in what follows from them. `measure_thread` calls it.
 void reconcile(ThreadTimes& times);
 

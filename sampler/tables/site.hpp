@@ -92,7 +92,7 @@ struct alignas(64) Site : experimental::Site {
   /// A context is, from the top: the parent's index, whether the name is a pattern, and the tag.
   static constexpr std::uint64_t pattern_bit = 1U << 24U;
 
-  Site() : nesting(0), is_late(false), on_device(false) {}
+  Site() : nesting(0), is_late(false), on_device(false), barrier(profile::Barrier::none) {}
 
   /// The end of the open call must leave the fast path, because it is timed or is not the usual
   /// one.
@@ -101,9 +101,10 @@ struct alignas(64) Site : experimental::Site {
   /// therefore need not be part of its time.
   experimental::Relaxed<bool> irregular;
   std::uint8_t depth = 0;
-  std::uint8_t nesting : 6;  ///< How many of it and its ancestors are not regions.
+  std::uint8_t nesting : 4;  ///< How many of it and its ancestors are not regions, up to 8.
   bool is_late : 1;          ///< Its name, or that of a region around it, joined a large family.
   bool on_device : 1;        ///< For a kernel; the fast path need not decode its back end.
+  profile::Barrier barrier : 2;
   experimental::Relaxed<std::uint64_t> calls;
   std::uint64_t next_stop = 1;  ///< The next call that is timed or due to be picked.
   Site* parent = nullptr;

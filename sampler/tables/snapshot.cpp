@@ -163,6 +163,7 @@ void Snapshot::complete(profile::Header& header) const {
   header.metadata = metadata_;
   header.counts_successors = true;
   header.breakdown = breakdown_of(threads_.front());
+  header.launch_wait_seconds = launch_wait_of(threads_.front());
   header.host_seconds = threads_.front().spans.front().self;
   const auto has_spans = [](const ThreadTimes& thread) { return thread.spans.size() > 1; };
   header.threads = 1 + static_cast<std::uint64_t>(

@@ -4,6 +4,7 @@
 
 #include "kokkos_overlays/experimental/locks.hpp"
 #include "support/names.hpp"
+#include "support/text.hpp"
 
 namespace kokkos_overlays::sampler {
 
@@ -17,6 +18,15 @@ std::uint32_t pick_seed(const Site& kernel) {
   const std::uint64_t row =
       path << 32U | (kernel.is_exact() ? 0 : 1U << 16U) | kind << 8U | kernel.tag().backend();
   return experimental::SiteCache::hash_of(row, kernel.name);
+}
+
+profile::Barrier barrier_of(const Site& site) {
+  const profile::SpanKindInfo& kind = info_of(site.kind());
+  if (kind.barrier != profile::Barrier::wait) return kind.barrier;
+  if (!site.on_device) return profile::Barrier::idle;
+  // Within a launch, SYCL waits for a buffer for the functor. The last three launches run on.
+  const bool for_buffer = support::starts_with(site.name, "Kokkos::SYCLInternal::USMObject fence");
+  return for_buffer ? profile::Barrier::none : kind.barrier;
 }
 
 }  // namespace
@@ -80,13 +90,15 @@ Site& SpanTree::add(std::uint64_t context, const Catalog::Admission& row) {
   site.row_name = row.name;
   site.is_late = row.is_late;
   site.on_device = !experimental::is_synchronous(site.tag().backend());
+  site.barrier = barrier_of(site);
   site.path = row.path;
   site.parent = &parent;
   has_children_.push_back(false);
   has_children_[parent.index] = true;
   site.index = static_cast<std::uint32_t>(sites_.size() - 1);
   site.depth = parent.depth + 1;
-  site.nesting = parent.nesting + (site.kind() != SpanKind::region ? 1 : 0);
+  site.nesting = parent.nesting +
+                 (site.kind() != SpanKind::region && parent.nesting < deepest_nesting ? 1 : 0);
   cache_.add(site);
   return site;
 }
@@ -126,7 +138,7 @@ Site& SpanTree::enter(SpanTag tag, const char* name, Catalog& catalog) {
   descend(site);
   if (tag.kind() == SpanKind::kernel && !successors_.try_count(site.index, history))
     successors_.count(site.index, history);
-  note_barrier(tag, site);
+  note_barrier(site);
   return site;
 }
 

@@ -43,7 +43,7 @@ class SpanTree {
     if (tag.kind() == SpanKind::kernel && !successors_.try_count(site->index, cache_.history())) {
       return nullptr;
     }
-    note_barrier(tag, *site);
+    if (info_of(tag.kind()).barrier != profile::Barrier::none) note_barrier(*site);
     cache_.advance(*site);
     site->calls = call;
     current_ = site;
@@ -145,11 +145,8 @@ class SpanTree {
     return true;
   }
 
-  [[gnu::always_inline]] void note_barrier(SpanTag tag, const Site& site) {
-    const profile::SpanKindInfo& kind = info_of(tag.kind());
-    if (kind.barrier == profile::Barrier::none) return;
-    const bool is_idle = kind.has_backend && experimental::is_synchronous(tag.backend());
-    successors_.note_barrier(is_idle ? profile::Barrier::idle : kind.barrier, site.index);
+  [[gnu::always_inline]] void note_barrier(const Site& site) {
+    if (site.barrier != profile::Barrier::none) successors_.note_barrier(site.barrier, site.index);
   }
 
   /// A copy also stands between a kernel within it and the next.

@@ -13,6 +13,7 @@
 #include <mutex>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 #include "kokkos_overlays/experimental/locks.hpp"
 #include "sampler/timers/tracer.hpp"
@@ -53,13 +54,25 @@ std::vector<std::filesystem::path> folders_to_search() {
   return {folder, folder / "../extras/CUPTI/lib64", folder / "../../../extras/CUPTI/lib64", ""};
 }
 
+/// The newest major version of CUDA that the loaded driver supports. It is 0 if that is unknown.
+int driver_version() {
+  void* driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  void* query = driver != nullptr ? dlsym(driver, "cuDriverGetVersion") : nullptr;
+  int version = 0;
+  if (query != nullptr) reinterpret_cast<decltype(&cuDriverGetVersion)>(query)(&version);
+  return version / 1000;
+}
+
 /// The fields that we read have the same offsets in all these versions.
 void* load_library() {
-  constexpr std::array names{"libcupti.so.13", "libcupti.so.12", "libcupti.so.11.8"};
+  constexpr std::array versions{std::pair(13, "libcupti.so.13"), std::pair(12, "libcupti.so.12"),
+                                std::pair(11, "libcupti.so.11.8")};
+  const int driver = driver_version();
   // A second version must not join one that the program has loaded.
   for (const int only_if_loaded : {RTLD_NOLOAD, 0}) {
     for (const std::filesystem::path& folder : folders_to_search()) {
-      for (const char* name : names) {
+      for (const auto& [version, name] : versions) {
+        if (only_if_loaded == 0 && driver != 0 && version > driver) continue;
         if (void* library = dlopen((folder / name).c_str(), RTLD_NOW | only_if_loaded)) {
           return library;
         }
@@ -68,7 +81,9 @@ void* load_library() {
   }
   dlerror();
   throw std::runtime_error(
-      "libcupti.so.13, .12 or .11.8 could not be loaded; add its folder to LD_LIBRARY_PATH");
+      "no libcupti.so.13, .12 or .11.8 " +
+      (driver != 0 ? "that suits a driver for CUDA " + std::to_string(driver) + " " : "") +
+      "could be loaded; add its folder to LD_LIBRARY_PATH");
 }
 
 template <class Function>

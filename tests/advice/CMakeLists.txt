@@ -11,7 +11,7 @@ if(TARGET waste)
 endif()
 
 ko_add_test(advice
-  SOURCES advice_test.cpp
+  SOURCES advice_test.cpp backends_test.cpp
   LIBRARIES ko_advised_runs ko_profile ko_virtual_time)
 if(TARGET waste AND NOT Kokkos_ENABLE_CUDA)
   target_compile_definitions(test_advice PRIVATE KO_HAS_EXAMPLE)

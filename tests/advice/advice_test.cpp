@@ -321,15 +321,6 @@ TEST_CASE("a copy that comes once a step, after another, is not said to come in 
   CHECK_THAT(advice_on_y(8).action, Has("Gather the values"));
 }
 
-TEST_CASE("the fence of a reduction gets the advice to reduce into a View") {
-  const Advised advised = advise(each_step([](const Machine& machine, int) {
-    machine.kernel("dot", 5 * us, Kind::parallel_reduce);
-    machine.fence("Kokkos::parallel_reduce: fence due to result being value, not view");
-  }));
-  REQUIRE(advised.advice.size() == 1);
-  CHECK_THAT(advised.advice[0].action, Has("a View in device memory"));
-}
-
 TEST_CASE("host code is put down to the innermost region, and only where it is most of the time") {
   const Advised advised = advise([](const Machine& machine) {
     machine.loop("setup", 1, [&](int) { host_region(machine, "read", 2); });

@@ -19,14 +19,18 @@ constexpr double us = 1e-6;
 constexpr double allocator_seconds = 100 * us;
 constexpr int steps = 2000;
 
-double simulate(const Simulation& program, const std::string& list, const Environment& settings) {
+double simulate(const Simulation& program, const std::string& list, const Environment& settings,
+                std::uint32_t backend) {
   SimulatedDevice device(jump_to);
   ChainOptions options;
   options.before_start = start_virtual_time;
   options.kokkos.fence = [&](std::uint32_t) { device.fence(); };
+  options.kokkos.fence_stream = [&](std::size_t stream) { device.fence_stream(stream); };
+  options.kokkos.wait_for_launch = [&](std::size_t back) { device.wait_for_launch(back); };
+  options.kokkos.default_space = backend;
   const auto timed = [&](const FakeKokkos& kokkos) {
     const double start = now();
-    program(Machine(kokkos, device));
+    program(Machine(kokkos, device, backend));
     kokkos.fence("end");
     std::printf("%.9f\n", now() - start);
   };
@@ -56,7 +60,6 @@ Waste new_views(std::uint64_t bytes) {
   return {"reuse-view", "a View of " + format_bytes(bytes), repeated([=](const Machine& machine) {
             machine.create_view("work", bytes);
             work(machine);
-            machine.fence("Kokkos::Cuda: fence before free");
             machine.free_view("work", bytes);
           }),
           repeated(work)};
@@ -91,9 +94,22 @@ Waste needless_fences(double kernel_seconds, double host_seconds) {
 }  // namespace
 
 void Machine::kernel(const std::string& name, double seconds, Kind kind) const {
-  const std::uint64_t id = kokkos_.begin(name, cuda, kind);
+  const std::uint64_t id = kokkos_.begin(name, backend_, kind);
   device_.launch(seconds);
   kokkos_.end(id, kind);
+}
+
+void Machine::large_kernel(const std::string& name, double seconds) const {
+  kokkos_.parallel_for(
+      name, [&] { device_.launch(seconds); }, true);
+}
+
+void Machine::reduce(const std::string& name, double seconds) const {
+  kokkos_.reduce_to_scalar(name, [&] { device_.launch(seconds); });
+}
+
+void Machine::scan(const std::string& name, double seconds) const {
+  kokkos_.scan_to_scalar(name, [&] { device_.launch(seconds); });
 }
 
 void Machine::host_kernel(const std::string& name, double seconds) const {
@@ -103,27 +119,19 @@ void Machine::host_kernel(const std::string& name, double seconds) const {
 }
 
 void Machine::copy(const char* label, std::uint64_t bytes) const {
-  const void* nowhere = nullptr;
-  kokkos_.call("begin_deep_copy", space("Cuda"), label, nowhere, space("Host"), "values", nowhere,
-               bytes);
-  fence("Kokkos::deep_copy: pre copy fence");
-  host_work(5 * us + static_cast<double>(bytes) / 20e9);
-  fence("Kokkos::deep_copy: post copy fence");
-  kokkos_.end_copy();
+  kokkos_.deep_copy({label, bytes}, [&] { host_work(5 * us + static_cast<double>(bytes) / 20e9); });
 }
 
 void Machine::create_view(const std::string& label, std::uint64_t bytes,
                           std::uintptr_t address) const {
   host_work(allocator_seconds);
-  kokkos_.call("allocate_data", space("Cuda"), label.c_str(), address, bytes);
-  kernel("Kokkos::View::initialization [" + label + "] via memset",
-         static_cast<double>(bytes) / 1e12);
-  fence("Kokkos::View::initialization via memset");
+  kokkos_.create_view({label, bytes, address},
+                      [&] { device_.launch(static_cast<double>(bytes) / 1e12); });
 }
 
 void Machine::free_view(const std::string& label, std::uint64_t bytes,
                         std::uintptr_t address) const {
-  kokkos_.call("deallocate_data", space("Cuda"), label.c_str(), address, bytes);
+  kokkos_.free_view({label, bytes, address}, [&] { device_.fence(); });
   host_work(allocator_seconds);
 }
 
@@ -134,12 +142,15 @@ void Machine::loop(const std::string& region, int count,
   kokkos_.pop();
 }
 
-void record(const Simulation& program, const std::string& profile, Environment short_settings) {
+void record(const Simulation& program, const std::string& profile, Environment short_settings,
+            std::uint32_t backend) {
   short_settings.insert({{"SAMPLER_OUTPUT", profile}, {"SAMPLER_WATCH", "off"}});
-  simulate(program, "sampler", short_settings);
+  simulate(program, "sampler", short_settings, backend);
 }
 
-double seconds_alone(const Simulation& program) { return simulate(program, "", {}); }
+double seconds_alone(const Simulation& program, std::uint32_t backend) {
+  return simulate(program, "", {}, backend);
+}
 
 std::vector<GivenAdvice> Advised::of_rule(const std::string& rule) const {
   std::vector<GivenAdvice> found;
@@ -167,9 +178,9 @@ Advised advise(const std::string& run) {
   return result;
 }
 
-Advised advise(const Simulation& program) {
+Advised advise(const Simulation& program, std::uint32_t backend) {
   const Scratch scratch;
-  record(program, scratch / "run.json");
+  record(program, scratch / "run.json", {}, backend);
   return advise(scratch / "run.json");
 }
 

@@ -14,9 +14,14 @@ namespace ko_test {
 /// What a program calls. Each function sends the events that Kokkos 4 does, and lets time pass.
 class Machine {
  public:
-  Machine(const FakeKokkos& kokkos, SimulatedDevice& device) : kokkos_(kokkos), device_(device) {}
+  Machine(const FakeKokkos& kokkos, SimulatedDevice& device, std::uint32_t backend)
+      : kokkos_(kokkos), device_(device), backend_(backend) {}
 
   void kernel(const std::string& name, double seconds, Kind kind = Kind::parallel_for) const;
+  /// A kernel whose functor Kokkos has to copy to the device by itself.
+  void large_kernel(const std::string& name, double seconds) const;
+  void reduce(const std::string& name, double seconds) const;
+  void scan(const std::string& name, double seconds) const;
   void host_kernel(const std::string& name, double seconds) const;
   void host_work(double seconds) const { device_.host_work(seconds); }
   void fence(const char* name = "Kokkos::fence: Unnamed Global Fence") const {
@@ -35,14 +40,16 @@ class Machine {
  private:
   const FakeKokkos& kokkos_;
   SimulatedDevice& device_;
+  std::uint32_t backend_;
 };
 
 using Simulation = std::function<void(const Machine&)>;
 
 /// Runs it under the sampler, which writes `profile`.
-void record(const Simulation& program, const std::string& profile, Environment short_settings = {});
+void record(const Simulation& program, const std::string& profile, Environment short_settings = {},
+            std::uint32_t backend = cuda);
 /// Its run time with no tool.
-double seconds_alone(const Simulation& program);
+double seconds_alone(const Simulation& program, std::uint32_t backend = cuda);
 
 /// An entry of `kokkos-overlay advise --format json`.
 struct GivenAdvice {
@@ -67,7 +74,7 @@ struct Advised {
 
 /// Throws if the command fails.
 Advised advise(const std::string& run);
-Advised advise(const Simulation& program);
+Advised advise(const Simulation& program, std::uint32_t backend = cuda);
 
 /// The four programs of examples/waste, in several sizes.
 struct Waste {

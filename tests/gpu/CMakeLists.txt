@@ -63,7 +63,8 @@ if(Kokkos_ENABLE_CUDA)
 endif()
 
 ko_add_test(gpu SOURCES hardware_test.cpp sampling_test.cpp LIBRARIES ko_gpu_platform)
-target_compile_definitions(test_gpu PRIVATE KO_SIMULATED=false)
+target_compile_definitions(test_gpu PRIVATE KO_SIMULATED=false
+  KO_HAS_OPENMP=$<BOOL:${Kokkos_ENABLE_OPENMP}> KO_HAS_SERIAL=$<BOOL:${Kokkos_ENABLE_SERIAL}>)
 if(TARGET kokkos-overlay)
   add_dependencies(test_gpu kokkos-overlay)
 endif()

@@ -1,5 +1,7 @@
 #include "tests/gpu/costs.hpp"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <functional>
@@ -10,6 +12,7 @@
 #include <vector>
 
 #include "sampler/timers/tracer.hpp"
+#include "support/loaded_library.hpp"
 #include "tests/gpu/gpu.hpp"
 #include "tests/support/simulated_device.hpp"
 
@@ -112,6 +115,15 @@ void print_costs_behind_kernel(sampler::Tracer& tracer, Durations& durations) {
               disable / us, enable / us, flush / us);
 }
 
+/// The sampler never calls it.
+void finalize_cupti() {
+  const std::string path =
+      kokkos_overlays::support::loaded_library({"libcupti.", "libstand_in_cupti."});
+  void* function = dlsym(dlopen(path.c_str(), RTLD_NOW | RTLD_NOLOAD), "cuptiFinalize");
+  if (function == nullptr || reinterpret_cast<int (*)()>(function)() != 0)
+    throw std::runtime_error("cuptiFinalize failed");
+}
+
 std::map<double, std::pair<double, double>> times_without_cupti() {
   std::map<double, std::pair<double, double>> times;
   for (const double seconds : {1 * us, 2 * us, 5 * us, 20 * us, 100 * us}) {
@@ -132,20 +144,30 @@ std::map<double, std::pair<double, double>> times_without_cupti() {
 
 }  // namespace
 
-void print_costs() {
-  const auto without_cupti = times_without_cupti();
+void print_cost_of_idle_cupti() {
   std::printf("%-24s%15s%22s\n", "CUPTI is", "empty launch", "queued 10 us kernel");
   print_launch_cost("not loaded");
-
   static Durations durations;
-  std::unique_ptr<sampler::Tracer> tracer;
-  const double loading = seconds_of([&] { tracer = sampler::open_cupti(durations); });
+  const std::unique_ptr<sampler::Tracer> tracer = sampler::open_cupti(durations);
   print_launch_cost("subscribed");
-  const double first = seconds_of([&] { tracer->enable(); });
+  tracer->enable();
   print_launch_cost("tracing");
   tracer->disable();
   durations.take(*tracer);
-  print_launch_cost("disabled again");
+  print_launch_cost("idle after tracing");
+  tracer->detach();
+  print_launch_cost("unsubscribed");
+  finalize_cupti();
+  print_launch_cost("finalized");
+}
+
+void print_costs() {
+  const auto without_cupti = times_without_cupti();
+  static Durations durations;
+  std::unique_ptr<sampler::Tracer> tracer;
+  const double loading = seconds_of([&] { tracer = sampler::open_cupti(durations); });
+  const double first = seconds_of([&] { tracer->enable(); });
+  tracer->disable();
   std::printf("Loading CUPTI took %.1f ms, and the first enabling %.1f ms.\n", loading * 1e3,
               first * 1e3);
   print_window_cost(*tracer, durations);

@@ -9,6 +9,8 @@ namespace ko_test::gpu {
 namespace {
 
 std::vector<cudaStream_t> streams;
+cudaGraph_t graph = nullptr;
+cudaGraphExec_t replayable = nullptr;
 
 void check(cudaError_t result, const char* call) {
   if (result == cudaSuccess) return;
@@ -52,6 +54,24 @@ void launch(std::size_t stream, double seconds) {
   check(launch_spin(streams.at(stream), static_cast<std::uint64_t>(seconds * 1e9)), "a launch");
 }
 
+void launch_other_kernel(double seconds) {
+  check(launch_spin(streams.at(0), static_cast<std::uint64_t>(seconds * 1e9), true), "a launch");
+}
+
+void clear_memory() {
+  constexpr std::size_t bytes = 1'000'000'000;
+  static void* const memory = allocate(bytes);
+  check(cudaMemsetAsync(memory, 0, bytes, streams.at(0)), "cudaMemsetAsync");
+}
+
+void* allocate(std::size_t bytes) {
+  void* memory = nullptr;
+  check(cudaMalloc(&memory, bytes), "cudaMalloc");
+  return memory;
+}
+
+void release(void* memory) { check(cudaFree(memory), "cudaFree"); }
+
 void fence() { check(cudaDeviceSynchronize(), "cudaDeviceSynchronize"); }
 
 void fence_stream(std::size_t stream) {
@@ -63,9 +83,14 @@ void begin_capture() {
 }
 
 void end_capture() {
-  cudaGraph_t graph = nullptr;
+  if (graph != nullptr) check(cudaGraphDestroy(graph), "cudaGraphDestroy");
   check(cudaStreamEndCapture(streams.at(0), &graph), "ending a capture");
-  check(cudaGraphDestroy(graph), "cudaGraphDestroy");
+}
+
+void replay_graph() {
+  if (replayable == nullptr)
+    check(cudaGraphInstantiateWithFlags(&replayable, graph, 0), "cudaGraphInstantiateWithFlags");
+  check(cudaGraphLaunch(replayable, streams.at(0)), "cudaGraphLaunch");
 }
 
 void host_work(double seconds) { spin_until(now() + seconds); }

@@ -14,6 +14,12 @@ std::string open(std::size_t streams);
 
 /// Returns at once. The kernel takes so little of the device that streams overlap.
 void launch(std::size_t stream, double seconds);
+/// The same on stream 0, with a kernel that `launch` does not use, and so has not loaded.
+void launch_other_kernel(double seconds);
+/// Sets a gigabyte to zero, on stream 0.
+void clear_memory();
+void* allocate(std::size_t bytes);
+void release(void* memory);
 /// Waits for all streams.
 void fence();
 void fence_stream(std::size_t stream);
@@ -24,6 +30,8 @@ void host_work(double seconds);
 /// anything has broken the capture. A lone stream cannot be captured.
 void begin_capture();
 void end_capture();
+/// Launches the graph of the last capture, on stream 0.
+void replay_graph();
 
 /// Waits for all streams, and records an event.
 void start_event_timer();

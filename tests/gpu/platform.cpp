@@ -11,10 +11,10 @@ namespace {
 
 namespace text = kokkos_overlays::support;
 
-Environment environment_of(const Tools& tools) {
+Environment environment_of(const Tools& tools, bool loads_lazily = false) {
   Environment environment = settings(tools.short_settings);
   // Else each kernel's first launch loads its code, and takes milliseconds in some runs only.
-  environment["CUDA_MODULE_LOADING"] = "EAGER";
+  environment["CUDA_MODULE_LOADING"] = loads_lazily ? "LAZY" : "EAGER";
   if (!tools.list.empty()) {
     // Kokkos up to 3.6 reads only the second.
     environment["KOKKOS_TOOLS_LIBS"] = environment["KOKKOS_PROFILE_LIBRARY"] =
@@ -77,9 +77,13 @@ const std::string& Platform::without_cupti() const {
 }
 
 std::string Platform::costs() const {
-  const Outcome outcome = run_program({workload(), "costs"}, {environment_of(no_tool)});
-  if (outcome.status != 0) throw std::runtime_error(outcome.out + outcome.err);
-  return outcome.out;
+  std::string tables;
+  for (const char* part : {"idle", "costs"}) {
+    const Outcome outcome = run_program({workload(), part}, {environment_of(no_tool)});
+    if (outcome.status != 0) throw std::runtime_error(outcome.out + outcome.err);
+    tables += outcome.out;
+  }
+  return tables;
 }
 
 std::vector<std::string> Platform::command(const Job& job) const {
@@ -91,7 +95,8 @@ std::vector<std::string> Platform::command(const Job& job) const {
 
 Run Platform::run(const Job& job, const Tools& tools) const {
   constexpr unsigned timeout_seconds = 280;  // A small GPU needs minutes for the large cg.
-  const Outcome outcome = run_program(command(job), {environment_of(tools), "", timeout_seconds});
+  const Outcome outcome = run_program(
+      command(job), {environment_of(tools, job.pattern == "lazy"), "", timeout_seconds});
   if (outcome.status != 0) {
     throw std::runtime_error(text::join(command(job), " ") + " under '" + tools.list +
                              "' ended with status " + std::to_string(outcome.status) + ":\n" +

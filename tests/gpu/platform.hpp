@@ -58,7 +58,7 @@ class Platform {
   std::string obstacle(const Job& job) const;
   /// Why CUPTI cannot be tested here; empty if it can.
   const std::string& without_cupti() const;
-  /// The output of `gpu_workload costs`.
+  /// The output of `gpu_workload idle` and `costs`.
   std::string costs() const;
   std::vector<std::string> command(const Job& job) const;
   /// The short name of the witness tool for this device.

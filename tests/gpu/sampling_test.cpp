@@ -224,6 +224,41 @@ TEST_CASE("with CUPTI, the device is busy for less time than its overlapping ker
   CHECK(run.seen.device_busy_seconds.value() <= run.seen.wall_seconds);
 }
 
+TEST_CASE("a memset, a kernel behind a graph and a lazily loaded kernel get their event times") {
+  const Job job =
+      GENERATE(values<Job>({{"memset", 1, 2000}, {"graph", 2, 2000}, {"lazy", 1, 4000}}));
+  const bool traced = GENERATE(false, true);
+  SKIP_UNLESS_IT_RUNS(job);
+  SKIP_UNLESS(!traced || platform().without_cupti().empty(), platform().without_cupti());
+  SKIP_UNLESS(!KO_SIMULATED || ko_test::has_stand_ins(), "there is no stand-in driver");
+  const std::string name = job.pattern == "memset" ? "memset" : "400 us";
+  const Run by_events = platform().run(job, {platform().witness(), {{"WITNESS_CLOCK", "events"}}});
+  const Run run = platform().profiled(job, traced ? cupti_at_budget : at_budget);
+  const double ratio = totals_of(name, run).seconds / sum(by_events.witnessed.at(name));
+  print_ratio(job, run, "'" + name + "' over its event times", ratio);
+  CHECK(ratio == Approx(1).margin(0.05));
+  if (job.pattern == "lazy") CHECK(run.seen.launch_wait_seconds.value() < 0.01 * run.seconds);
+}
+
+TEST_CASE("launch calls that wait for the kernel before count as waiting") {
+  const Job job{"functor", 1, 4000};
+  SKIP_UNLESS_IT_RUNS(job);
+  const Run run = platform().profiled(job, at_budget);
+  const double waited = run.seen.launch_wait_seconds.value() + run.seen.breakdown.value().fences;
+  print_ratio(job, run, "the waiting over the run's time", waited / run.seconds);
+  CHECK(waited > 0.9 * run.seconds);
+  CHECK(run.seen.launch_wait_seconds > 0.1 * run.seconds);
+}
+
+TEST_CASE("where a View is freed in each step, the summary says that the device was busy") {
+  const Job job{"free", 1, 1000};
+  SKIP_UNLESS_IT_RUNS(job);
+  const Run run = platform().profiled(job, at_rate_101);
+  print_ratio(job, run, "the host code over the run's time",
+              run.seen.breakdown.value().host / run.seconds);
+  CHECK_THAT(run.err, Has("The device was busy during about"));
+}
+
 TEST_CASE("with CUPTI, captured launches and a library's work get into no row") {
   const Job job = GENERATE(values<Job>({Job{"capture", 2, 20}, Job{"library", 1, 20}}));
   SKIP_UNLESS_CUPTI_RUNS(job);

@@ -10,6 +10,7 @@ __device__ std::uint64_t device_nanoseconds() {
   return time;
 }
 
+template <int copy>
 __global__ void spin(std::uint64_t nanoseconds) {
   const std::uint64_t start = device_nanoseconds();
   while (device_nanoseconds() - start < nanoseconds) {
@@ -18,8 +19,9 @@ __global__ void spin(std::uint64_t nanoseconds) {
 
 }  // namespace
 
-cudaError_t launch_spin(cudaStream_t stream, std::uint64_t nanoseconds) {
-  spin<<<1, 1, 0, stream>>>(nanoseconds);
+cudaError_t launch_spin(cudaStream_t stream, std::uint64_t nanoseconds, bool other) {
+  const auto kernel = other ? spin<1> : spin<0>;
+  kernel<<<1, 1, 0, stream>>>(nanoseconds);
   return cudaGetLastError();
 }
 

@@ -63,7 +63,7 @@ thread_local bool in_callbacks = false;
 
 class StandIn final : public DriverTap {
  public:
-  WaitUntil wait_until = nullptr;
+  WaitUntil wait_until = spin_until;
   CUpti_CallbackFunc subscriber = nullptr;
   CUpti_BuffersCallbackRequestFunc request_buffer = nullptr;
   CUpti_BuffersCallbackCompleteFunc complete_buffer = nullptr;
@@ -243,6 +243,8 @@ CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle) {
   ko_test::log_line("cupti unsubscribe");
   return CUPTI_SUCCESS;
 }
+
+CUptiResult cuptiFinalize() { return CUPTI_SUCCESS; }
 
 CUptiResult cuptiEnableDomain(std::uint32_t on, CUpti_SubscriberHandle,
                               CUpti_CallbackDomain domain) {

@@ -1,8 +1,9 @@
 // Launches asynchronous kernels, and tells the libraries in KOKKOS_TOOLS_LIBS of them as Kokkos
 // would. It prints the seconds that the launches took.
 //
-//   gpu_workload long|short|overlap|capture|library STREAMS ROUNDS
+//   gpu_workload PATTERN STREAMS ROUNDS    `run` lists the patterns
 //   gpu_workload cg UNKNOWNS ITERATIONS    the launches of examples/cg, without its arithmetic
+//   gpu_workload idle                      prints what a launch costs in each state of CUPTI
 //   gpu_workload costs                     prints what the calls of the two timers cost
 //   gpu_workload probe                     prints the device's name, or fails and says why
 #include <cstdio>
@@ -10,6 +11,7 @@
 #include <map>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "support/text.hpp"
@@ -41,6 +43,7 @@ class Launcher {
   }
 
   void fence() const { kokkos_.fence(); }
+  const FakeKokkos& kokkos() const { return kokkos_; }
 
  private:
   const FakeKokkos& kokkos_;
@@ -86,6 +89,41 @@ void library(Launcher& launcher) {
   for (int i = 0; i < 1000; ++i) gpu::launch(0, 2e-6);
 }
 
+/// The first launch of the kernel has to load it.
+void lazy(Launcher& launcher) {
+  launcher.kokkos().parallel_for("400 us", [] { gpu::launch_other_kernel(400e-6); });
+  launcher.fence();
+}
+
+void clear(Launcher& launcher) { launcher.kokkos().parallel_for("memset", gpu::clear_memory); }
+
+/// A graph of which Kokkos sends no event runs before each kernel.
+void graph(Launcher& launcher) {
+  static bool is_captured = false;
+  if (!std::exchange(is_captured, true)) {
+    gpu::begin_capture();
+    for (int i = 0; i < graph_nodes; ++i) gpu::launch(0, 2e-6);
+    gpu::end_capture();
+  }
+  gpu::replay_graph();
+  launcher.launch_on(0, "400 us", 400e-6);
+}
+
+/// Each launch call waits for the kernel before.
+void large_functor(Launcher& launcher) {
+  launcher.kokkos().parallel_for(
+      "400 us", [] { gpu::launch(0, 400e-6); }, true);
+}
+
+/// The host waits for the kernel when it frees the View.
+void temporary_view(Launcher& launcher) {
+  const FakeKokkos::View view{"work", 4096};
+  void* memory = gpu::allocate(view.bytes);
+  launcher.kokkos().create_view(view, [] { gpu::launch(0, 2e-6); });
+  launcher.launch("1500 us", 1500e-6);
+  launcher.kokkos().free_view(view, [&] { gpu::release(memory); });
+}
+
 void imitate_cg(Launcher& launcher, std::size_t unknowns, std::size_t iterations) {
   constexpr double assumed_bytes_per_second = 1.4e12;
   const auto passes = [&](int vectors) {
@@ -115,9 +153,10 @@ void time_launches(std::size_t streams, const std::function<void(Launcher&)>& la
   warm_up(streams);
   FakeKokkos::Options options{[](std::uint32_t) { gpu::fence(); }};
   options.fence_stream = gpu::fence_stream;
+  options.wait_for_launch = [](std::size_t) { gpu::fence_stream(0); };
   const FakeKokkos kokkos(options);
   // As in a real program, this is the first launch. It loads CUPTI, which is measured apart.
-  kokkos.initialize_view("x", [] { gpu::launch(0, 2e-6); });
+  kokkos.create_view({"x"}, [] { gpu::launch(0, 2e-6); });
   Launcher launcher(kokkos, streams);
   const double start = now();
   launches(launcher);
@@ -128,22 +167,23 @@ void time_launches(std::size_t streams, const std::function<void(Launcher&)>& la
 
 void run(const std::vector<std::string>& words) {
   if (words == std::vector<std::string>{"probe"}) return void(std::puts(gpu::open(1).c_str()));
-  if (words == std::vector<std::string>{"costs"}) {
+  if (words.size() == 1 && (words[0] == "costs" || words[0] == "idle")) {
     gpu::open(2);
     warm_up(2);
-    return gpu::print_costs();
+    return words[0] == "idle" ? gpu::print_cost_of_idle_cupti() : gpu::print_costs();
   }
   const auto number = [&](std::size_t place) -> std::size_t {
     return words.size() == 3 ? kokkos_overlays::support::parse_whole(words[place]).value_or(0) : 0;
   };
-  const std::map<std::string, void (*)(Launcher&)> rounds{{"long", long_kernels},
-                                                          {"short", short_kernels},
-                                                          {"overlap", overlap},
-                                                          {"capture", capture},
-                                                          {"library", library}};
+  const std::map<std::string, void (*)(Launcher&)> rounds{
+      {"long", long_kernels},  {"short", short_kernels}, {"overlap", overlap},
+      {"capture", capture},    {"library", library},     {"lazy", lazy},
+      {"memset", clear},       {"graph", graph},         {"functor", large_functor},
+      {"free", temporary_view}};
   if (number(1) == 0 || number(2) == 0 || (words[0] != "cg" && rounds.count(words[0]) == 0)) {
     throw std::runtime_error(
-        "usage: gpu_workload PATTERN STREAMS ROUNDS | cg UNKNOWNS ITERATIONS | costs | probe");
+        "usage: gpu_workload PATTERN STREAMS ROUNDS | cg UNKNOWNS ITERATIONS | idle | costs | "
+        "probe");
   }
   if (words[0] == "cg") {
     return time_launches(1,

@@ -4,6 +4,7 @@
 //   DRIVER_ACTIVE   the devices, as digits, whose primary context exists (0)
 //   DRIVER_CURRENT  the context that is current on a new thread (none)
 //   DRIVER_REFUSES  how many starts fail before the first succeeds (0)
+//   DRIVER_VERSION  the newest CUDA that it supports (13000)
 #pragma GCC visibility push(default)
 #include <cuda.h>
 #pragma GCC visibility pop
@@ -65,6 +66,11 @@ CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
   if (stream != CU_STREAM_LEGACY) return CUDA_ERROR_INVALID_HANDLE;
   if (stand_in_capturing) return CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
   *status = CU_STREAM_CAPTURE_STATUS_NONE;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDriverGetVersion(int* version) {
+  *version = std::stoi(variable("DRIVER_VERSION", "13000"));
   return CUDA_SUCCESS;
 }
 

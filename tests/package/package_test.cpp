@@ -73,8 +73,15 @@ TEST_CASE("the GPU kit is small, runs wherever it is unpacked, and without a GPU
   const Scratch folder;
   succeed({"tar", "xzf", archive}, folder);
   fs::rename(folder / "kokkos-overlays-gpu-kit", folder / "moved here");
-  const Environment no_gpu{
-      {"CUDA_VISIBLE_DEVICES", ""}, {"LD_DEBUG", "files"}, {"LD_DEBUG_OUTPUT", folder / "loaded"}};
+  const auto script = [&](const std::string& name, const std::string& text) {
+    write_file(folder / name, "#!/bin/sh\n" + text + "\n");
+    fs::permissions(folder / name, fs::perms::owner_all);
+  };
+  script("nvidia-smi", "exit 9");
+  Environment no_gpu{{"PATH", folder.path().string() + ":/usr/bin:/bin"},
+                     {"CUDA_VISIBLE_DEVICES", ""},
+                     {"LD_DEBUG", "files"},
+                     {"LD_DEBUG_OUTPUT", folder / "loaded"}};
   const Outcome outcome = succeed({folder / "moved here/run"}, folder, no_gpu);
   const std::string results = read_file(folder / "gpu-results.txt");
   CHECK(results == outcome.out);
@@ -87,11 +94,19 @@ TEST_CASE("the GPU kit is small, runs wherever it is unpacked, and without a GPU
   }
   CHECK_THAT(loaded, Has("moved here/dependencies/libstdc++") && !Has(in_build("")));
 
+  // A node has a GPU and a toolkit, but its CUPTI fails, and so its tests are skipped.
+  script("nvidia-smi", "echo A GPU");
+  script("moved here/bin/gpu_workload", "[ $1 = idle ] && echo $LD_LIBRARY_PATH; exit 1");
+  fs::create_directories(folder / "toolkit/extras/CUPTI/lib64");
+  no_gpu["CUDA_HOME"] = folder / "toolkit";
+  const auto failure = [&] {
+    CHECK(run_program({folder / "moved here/run", folder / "other.txt"}, {no_gpu}).status == 1);
+    return read_file(folder / "other.txt");
+  };
+  CHECK_THAT(failure(), Has("toolkit/extras/CUPTI/lib64") && Has("An idle CUPTI: FAILED") &&
+                            Has("Tests: ended"));
   fs::remove(folder / "moved here/bin/bench_gpu");
-  const Outcome broken = run_program({folder / "moved here/run", folder / "other.txt"},
-                                     {{{"CUDA_VISIBLE_DEVICES", ""}}});
-  CHECK(broken.status == 1);
-  CHECK_THAT(read_file(folder / "other.txt"), Has("Benchmark: FAILED"));
+  CHECK_THAT(failure(), Has("Benchmark: FAILED"));
 }
 
 TEST_CASE("a clone needs neither Kokkos, Catch2 nor CUDA for the product") {

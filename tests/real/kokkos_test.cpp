@@ -131,8 +131,8 @@ TEST_CASE("the fake Kokkos sends the ids and fences that Kokkos 4.7 sends on the
   const std::optional<RealKokkos> kokkos = peer_kokkos("kokkos-4.7");
   SKIP_UNLESS(kokkos, "KOKKOS_OVERLAYS_PEERS has no kokkos-4.7");
   const Lines real = real_instance_events(kokkos->program("instances"), kokkos->with_list("a"));
-  CHECK(real.size() == 34);
-  CHECK(real == fake_instance_events(openmp));
+  CHECK(real.size() == 43);
+  CHECK(real == fake_instance_events(openmp, {serial}));
 }
 
 TEST_CASE("a real Kokkos takes the tuner's tiles and replays its choice, with the same result") {

@@ -15,9 +15,13 @@ ko_add_test(sampler
     rows_test.cpp
     settings_test.cpp
     summary_test.cpp
+    unsafe_fences_test.cpp
     watch_test.cpp
     whole_run_test.cpp
   LIBRARIES ko_workloads ko_policy ko_profile ko_virtual_time)
+add_executable(launch_with_driver launch_with_driver.cpp)
+target_link_libraries(launch_with_driver PRIVATE ko_test_host)
+add_dependencies(test_sampler launch_with_driver)
 set_source_files_properties(cupti_test.cpp PROPERTIES
   COMPILE_DEFINITIONS KO_REAL_CUPTI="${CUDA_cupti_LIBRARY}")
 if(TARGET kokkos-overlay)

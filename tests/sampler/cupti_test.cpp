@@ -386,6 +386,25 @@ TEST_CASE("where CUPTI cannot be used, one warning gives the cause and fences ta
   check_fallback(run_traced(on_hip), "does not trace HIP");
 }
 
+TEST_CASE("of several CUPTIs on the path, the newest that the driver supports is loaded") {
+  NEEDS_STAND_IN();
+  const Scratch folder;
+  for (const std::string version : {"12", "13"}) {
+    std::filesystem::copy_file(in_build("test-tools/libstand_in_cupti.so"),
+                               folder / ("libcupti.so." + version));
+  }
+  const std::string driver = GENERATE("12", "13");
+  const Environment environment{{"KOKKOS_TOOLS_LIBS", plugin("sampler")},
+                                {"KOKKOS_TOOLS_SAMPLER_TIMER", "cupti"},
+                                {"DRIVER_VERSION", driver + "040"},
+                                {"LD_LIBRARY_PATH", folder.path()},
+                                {"LD_DEBUG", "files"}};
+  const Outcome outcome = run_program({in_build("bin/launch_with_driver")}, {environment});
+  CHECK(occurrences(outcome.err, "calling init: " + folder / "libcupti.so.") == 1);
+  CHECK_THAT(outcome.err,
+             Has("calling init: " + folder / ("libcupti.so." + driver)) && !Has("cannot be used"));
+}
+
 TEST_CASE("a tool that needs no fences gets the picks of the CUPTI timer") {
   NEEDS_STAND_IN();
   const SimulatedRun run =

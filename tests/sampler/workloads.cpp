@@ -131,7 +131,7 @@ void Stage::launch_parts(const std::string& row,
 
 void Stage::initialize_view() {
   if (kokkos_ == nullptr) return;
-  kokkos_->initialize_view("x", [&] { device_->launch(2 * us, 0, Work::memset); });
+  kokkos_->create_view({"x"}, [&] { device_->launch(2 * us, 0, Work::memset); });
 }
 
 void Stage::host_work(double seconds) {

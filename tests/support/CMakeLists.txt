@@ -8,8 +8,8 @@ if(CMAKE_CROSSCOMPILING_EMULATOR)
   target_compile_definitions(ko_test_process PUBLIC KO_EMULATOR="${emulator}")
 endif()
 
-add_library(ko_test_host STATIC chain_run.cpp fake_kokkos.cpp real_kokkos.cpp simulated_device.cpp
-  instance_events.cpp stand_ins.cpp)
+add_library(ko_test_host STATIC chain_run.cpp fake_kokkos.cpp fake_operations.cpp real_kokkos.cpp
+  simulated_device.cpp instance_events.cpp stand_ins.cpp)
 target_include_directories(ko_test_host PUBLIC "${PROJECT_SOURCE_DIR}/common/include")
 target_link_libraries(ko_test_host PUBLIC ko_test_process ${CMAKE_DL_LIBS})
 add_dependencies(ko_test_host ko_test_tools ko_plugins)

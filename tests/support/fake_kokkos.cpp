@@ -103,8 +103,7 @@ void* FakeKokkos::find(const std::string& name) const {
   return library_ != nullptr ? dlsym(library_, ("kokkosp_" + name).c_str()) : nullptr;
 }
 
-void FakeKokkos::send_fence(const char* name, std::uint32_t id,
-                            const std::function<void()>& wait) const {
+void FakeKokkos::send_fence(const char* name, std::uint32_t id, const Call& wait) const {
   std::uint64_t handle = 0;
   if (callbacks_.begin_fence != nullptr) callbacks_.begin_fence(name, id, &handle);
   if (wait) wait();
@@ -112,51 +111,31 @@ void FakeKokkos::send_fence(const char* name, std::uint32_t id,
 }
 
 bool FakeKokkos::on_device() const {
-  return (options_.default_space & backend_bits) == (cuda & backend_bits);
+  return options_.default_space != serial && options_.default_space != openmp;
 }
 
 /// Kokkos's order is a parallel host back end, Serial, and a device. Each id has instance 0.
 void FakeKokkos::fence(const char* name, std::uint32_t device) const {
-  const std::uint32_t backend = options_.default_space & backend_bits;
-  if (on_device()) send_fence(name, 0, {});
-  send_fence(name, backend, [&] {
-    if (options_.fence) options_.fence(device);
-  });
-  if (!on_device()) send_fence(name, 0, {});
+  const auto fence_default_space = [&] {
+    send_fence(name, options_.default_space & backend_bits, [&] {
+      if (options_.fence) options_.fence(device);
+    });
+  };
+  if (!on_device()) fence_default_space();
+  for (const std::uint32_t host : options_.host_spaces) send_fence(name, host & backend_bits, {});
+  if (on_device()) fence_default_space();
 }
 
 /// Unlike a kernel's id, a fence's does not hold the GPU's number.
+void FakeKokkos::send_instance_fence(const char* name, std::uint32_t device,
+                                     const Call& wait) const {
+  send_fence(name, device & (backend_bits | instance_bits), wait);
+}
+
 void FakeKokkos::fence_instance(std::uint32_t device, const char* name) const {
-  send_fence(name, device & (backend_bits | instance_bits), [&] {
+  send_instance_fence(name, device, [&] {
     if (options_.fence_stream) options_.fence_stream((device & instance_bits) - 1);
   });
-}
-
-void FakeKokkos::reduce_to_scalar(std::string_view name,
-                                  const std::function<void()>& submit) const {
-  const std::uint32_t device = options_.default_space;
-  const std::uint64_t id = begin(name, device, Kind::parallel_reduce);
-  submit();
-  if (on_device()) fence_instance(device, "result to host");
-  end(id, Kind::parallel_reduce);
-  fence_instance(device, "result is a value");
-}
-
-void FakeKokkos::initialize_view(const std::string& label,
-                                 const std::function<void()>& submit) const {
-  if (on_device()) fence_instance(options_.default_space, "the allocation's header");
-  const std::uint64_t id =
-      begin("Kokkos::View::initialization [" + label + "] via memset", options_.default_space);
-  submit();
-  end(id);
-  fence_instance(options_.default_space, "View initialization");
-}
-
-void FakeKokkos::deep_copy() const {
-  begin_copy();
-  fence("before the copy");
-  fence("after the copy");
-  end_copy();
 }
 
 void FakeKokkos::fence_for_tool() const {

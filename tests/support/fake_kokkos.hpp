@@ -6,6 +6,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "kokkos_overlays/interface.hpp"
 
@@ -14,6 +15,8 @@ namespace ko_test {
 inline constexpr std::uint32_t serial = 1;
 inline constexpr std::uint32_t openmp = 1U << 24U | 1U;
 inline constexpr std::uint32_t cuda = 2U << 24U | 1U;
+inline constexpr std::uint32_t hip = 3U << 24U | 1U;
+inline constexpr std::uint32_t sycl = 7U << 24U | 1U;
 
 /// The id that a kernel on this stream and GPU has. Stream 0 is the default instance.
 constexpr std::uint32_t cuda_id(std::size_t stream, std::uint32_t gpu = 0) {
@@ -36,8 +39,11 @@ class FakeKokkos {
     std::string library = {};
     /// The real work of an instance's fence. Without it, such a fence waits for nothing.
     std::function<void(std::size_t stream)> fence_stream = {};
-    /// The default execution space. Serial is always there too.
     std::uint32_t default_space = cuda;
+    /// The other back ends of the build, OpenMP before Serial.
+    std::vector<std::uint32_t> host_spaces = {serial};
+    /// Waits for the default stream's last launch if `back` is 1, or for an earlier one.
+    std::function<void(std::size_t back)> wait_for_launch = {};
   };
 
   /// What a benchmark calls directly. Each may be null.
@@ -73,12 +79,25 @@ class FakeKokkos {
   void fence(const char* name = "program", std::uint32_t device = 0) const;
   /// The fence of the instance on which kernels have this id.
   void fence_instance(std::uint32_t device, const char* name = "instance") const;
-  /// A reduction to a scalar on the default instance, whose launch call is `submit`.
-  void reduce_to_scalar(std::string_view name, const std::function<void()>& submit) const;
+
+  // Kokkos's operations on the default instance, with the events and waits of its back end. They
+  // are in fake_operations.cpp. `submit` is the launch call.
+  using Call = std::function<void()>;
+  /// `large` is for a functor that Kokkos has to copy to the device by itself.
+  void parallel_for(std::string_view name, const Call& submit, bool large = false) const;
+  void reduce_to_scalar(std::string_view name, const Call& submit) const;
+  void scan_to_scalar(std::string_view name, const Call& submit) const;
+  struct View {
+    std::string label;
+    std::uint64_t bytes = 8;
+    std::uintptr_t address = 1;
+  };
   /// `View(label, n)`. It runs on the default instance, whichever one the program uses elsewhere.
-  void initialize_view(const std::string& label, const std::function<void()>& submit) const;
-  /// A blocking deep copy between contiguous Views.
-  void deep_copy() const;
+  void create_view(const View& view, const Call& submit) const;
+  /// `release` is the driver's call, which waits for the device.
+  void free_view(const View& view, const Call& release) const;
+  /// A blocking deep copy from the host, between contiguous Views.
+  void deep_copy(const View& to, const Call& transfer) const;
 
   void allocate(const char* label, std::uintptr_t address, std::uint64_t bytes = 8) const;
   void deallocate(const char* label, std::uintptr_t address, std::uint64_t bytes = 8) const;
@@ -104,7 +123,11 @@ class FakeKokkos {
   void start_up();
   void fence_for_tool() const;
   bool on_device() const;
-  void send_fence(const char* name, std::uint32_t id, const std::function<void()>& wait) const;
+  void send_fence(const char* name, std::uint32_t id, const Call& wait) const;
+  void send_instance_fence(const char* name, std::uint32_t device, const Call& wait) const;
+  void launch_with_result(std::string_view name, Kind kind, const Call& submit,
+                          const char* inner_fence, const char* outer_fence) const;
+  kokkos_overlays::Space memory_space() const;
 
   Options options_;
   void* library_ = nullptr;

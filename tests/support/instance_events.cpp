@@ -49,9 +49,11 @@ Lines real_instance_events(const std::string& program, Environment environment) 
   return events_in_region(read_log(scratch / "log"));
 }
 
-Lines fake_instance_events(std::uint32_t default_space) {
+Lines fake_instance_events(std::uint32_t default_space,
+                           const std::vector<std::uint32_t>& host_spaces) {
   ChainOptions options;
   options.kokkos.default_space = default_space;
+  options.kokkos.host_spaces = host_spaces;
   const auto program = [&](const FakeKokkos& kokkos) {
     kokkos.push("recorded");
     for (std::size_t stream = 0; stream < 3; ++stream) {
@@ -62,8 +64,10 @@ Lines fake_instance_events(std::uint32_t default_space) {
     }
     kokkos.fence();
     kokkos.reduce_to_scalar("reduce", [] {});
-    kokkos.initialize_view("view", [] {});
-    kokkos.deep_copy();
+    kokkos.scan_to_scalar("scan", [] {});
+    kokkos.create_view({"view"}, [] {});
+    kokkos.deep_copy({"view"}, [] {});
+    kokkos.free_view({"view"}, [] {});
     kokkos.pop();
   };
   return events_in_region(run_chain("a", {{"RECORDER_FENCING", "off"}}, program, options).log);

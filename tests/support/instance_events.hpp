@@ -10,7 +10,8 @@ namespace ko_test {
 
 /// Each line is a kernel's, fence's or copy's callback, with the device id if it has one.
 Lines real_instance_events(const std::string& program, Environment environment = {});
-/// The same from the fake Kokkos, with that default execution space.
-Lines fake_instance_events(std::uint32_t default_space);
+/// The same from the fake Kokkos, with those back ends.
+Lines fake_instance_events(std::uint32_t default_space,
+                           const std::vector<std::uint32_t>& host_spaces);
 
 }  // namespace ko_test

@@ -32,6 +32,12 @@ void SimulatedDevice::fence_stream(std::size_t stream) const {
   wait_for(stream < streams_.size() ? streams_[stream].busy_until : 0);
 }
 
+void SimulatedDevice::wait_for_launch(std::size_t back) const {
+  if (streams_.empty() || streams_[0].launches < back) return;
+  const double finish = streams_[0].finishes[(streams_[0].launches - back) % queue_depth];
+  if (finish > now()) wait_for(finish);
+}
+
 double SimulatedDevice::busy_until() const {
   double latest = 0;
   for (const Stream& stream : streams_) latest = std::max(latest, stream.busy_until);

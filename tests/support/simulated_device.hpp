@@ -47,6 +47,8 @@ class SimulatedDevice {
   void launch(double seconds, std::size_t stream = 0, Work work = Work::kernel);
   void fence() const { wait_for(busy_until()); }
   void fence_stream(std::size_t stream) const;
+  /// Waits for the last launch on stream 0 if `back` is 1, or for an earlier one.
+  void wait_for_launch(std::size_t back) const;
   /// The host computes for a while.
   void host_work(double seconds) const { wait_until_(now() + seconds); }
 

@@ -19,6 +19,9 @@ ko_add_test_tool(pointer_form recorder.cpp NAME="pointer_form" FIRST_ID=100 POIN
 ko_add_test_tool(foreign_kokkos_sampler foreign_sampler.cpp)
 ko_add_test_tool(undefined_symbol broken.cpp UNDEFINED_SYMBOL)
 ko_add_test_tool(no_tool broken.cpp)
+# The sampler knows these by their file names.
+ko_add_test_tool(amdhip64 stand_in_hip.cpp)
+ko_add_test_tool(rccl broken.cpp)
 ko_add_test_tool(answering_overlay answering_overlay.cpp)
 target_link_libraries(answering_overlay PRIVATE KokkosOverlays::sdk)
 ko_add_test_tool(empty empty.cpp)

@@ -20,12 +20,12 @@ Origin origin_of(const std::string& name) {
   if (contains(name, "Unnamed Global Fence") || contains(name, "Unnamed Instance Fence"))
     return Origin::program;
   if (support::starts_with(name, "Kokkos::")) {
-    const bool reduces = contains(name, "parallel_reduce") || contains(name, "ParallelReduce");
+    const bool reduces = contains(name, "parallel_reduce") || contains(name, "ParallelReduce") ||
+                         contains(name, "parallel_scan");
     return reduces ? Origin::reduction : Origin::library;
   }
-  const bool is_library = support::starts_with(name, "HostSpace") ||
-                          support::starts_with(name, "SharedAllocationRecord") ||
-                          name == profile::other_name;
+  const bool is_library = is_from_library(name) || support::starts_with(name, "HostSpace") ||
+                          contains(name, "SharedAllocationRecord") || name == profile::other_name;
   return is_library ? Origin::library : Origin::program;
 }
 
@@ -66,41 +66,70 @@ std::string evidence_for(const std::string& name, const Fence& fence) {
          format_duration(fence.saving / static_cast<double>(fence.calls)) + " a call.";
 }
 
-const char* action_for(Origin origin) {
-  if (origin == Origin::reduction) {
-    return "Give the parallel_reduce a View in device memory as its result, and let the next "
-           "kernel read it there. Kokkos then does not wait. Copy the result only when the host "
-           "needs it.";
-  }
-  return "Remove the fence, unless the host reads a kernel's results, calls MPI or stops a timer "
-         "right after it. Kernels on one execution space run in order without it. Where the host "
-         "must wait, fence only the execution space that it needs, with space.fence().";
-}
-
-}  // namespace
-
-std::vector<Advice> find_fences(Context& context) {
+void add_fences(const Context& context, std::vector<Advice>& found) {
   std::map<std::pair<std::string, Path>, Fence> fences;
   for (const profile::Fence& row : context.tables.fences) {
-    const Origin origin = origin_of(row.name);
-    const bool on_device = profile::is_device(row.backend);
-    if (origin == Origin::library || (origin == Origin::reduction && !on_device)) continue;
-    if (!context.is_repeated(row.calls) || !row.seconds) continue;
+    if (origin_of(row.name) != Origin::program || !context.is_repeated(row.calls) || !row.seconds)
+      continue;
     Fence& fence = fences[{row.name, row.regions}];
     fence.calls = std::max(fence.calls, row.calls);
     fence.seconds += *row.seconds;
     fence.saving += saving_of(row, context);
-    fence.on_device = fence.on_device || on_device;
+    fence.on_device = fence.on_device || profile::is_device(row.backend);
   }
-  std::vector<Advice> found;
   for (const auto& [key, fence] : fences) {
     Advice& advice = found.emplace_back();
     advice.subjects = {key.first};
     advice.regions = key.second;
     advice.saving_seconds = fence.saving;
     advice.evidence = evidence_for(key.first, fence);
-    advice.action = action_for(origin_of(key.first));
+    advice.action =
+        "Remove the fence, unless the host reads a kernel's results, calls MPI or stops a timer "
+        "right after it. Kernels on one execution space run in order without it. Where the host "
+        "must wait, fence only the execution space that it needs, with space.fence().";
   }
+}
+
+/// One back end waits for a result in a fence within the launch, and another in the launch call
+/// itself. So the saving follows from the number of results alone, and not from a fence's time.
+void add_reductions(const Context& context, std::vector<Advice>& found) {
+  std::map<const profile::Row*, std::uint64_t> results;
+  for (const profile::Successor& pair : context.tables.successors) {
+    const profile::Row* kernel = context.first_of(pair);
+    if (kernel != nullptr && profile::is_device(kernel->backend) && kernel->kind != "for" &&
+        pair.between == info_of(SpanKind::fence).name &&
+        origin_of(pair.between_name) == Origin::reduction) {
+      results[kernel] += pair.count;
+    }
+  }
+  for (const auto& [kernel, count] : results) {
+    if (!context.is_repeated(count)) continue;
+    const std::string call = "parallel_" + support::shorten(kernel->kind);
+    Advice& advice = found.emplace_back();
+    advice.subjects = {kernel->name};
+    advice.regions = kernel->regions;
+    advice.saving_seconds = static_cast<double>(count) * context.round_trip();
+    advice.evidence = "The host waits " + std::to_string(count) + " times for the result of the " +
+                      call + " " + support::quote_name(kernel->name) +
+                      ". Each wait leaves the device idle until the next launch arrives, which "
+                      "costs " +
+                      format_duration(context.round_trip()) + ".";
+    advice.action =
+        is_from_library(kernel->name)
+            ? "The kernel belongs to a library. Call it less often, or in a form that leaves the "
+              "result in a View in device memory, if the library has one."
+            : "Give the " + call +
+                  " a View in device memory as its result, and let the next kernel read it there. "
+                  "Kokkos then does not wait. Copy the result only when the host needs it.";
+  }
+}
+
+}  // namespace
+
+std::vector<Advice> find_fences(Context& context) {
+  std::vector<Advice> found;
+  add_fences(context, found);
+  add_reductions(context, found);
   return found;
 }
 

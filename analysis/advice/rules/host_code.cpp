@@ -72,8 +72,12 @@ std::vector<Advice> find_host_code(Context& context) {
   const double wall = context.run.wall_seconds;
   // Host code that runs while the device works delays nothing. Samples leave the device idle too.
   const double sampling = context.tables.cost_seconds * static_cast<double>(context.run.ranks);
-  const double device_idle =
-      context.run.device.empty() ? wall : std::max(0.0, wall - sampling - times[{}].device);
+  // The idle time that other rules have explained cannot be saved a second time.
+  double claimed = times[{}].host_code - context.host_code({});
+  for (const profile::Region& row : context.tables.regions) claimed -= context.host_code(row.path);
+  const double device_idle = context.run.device.empty()
+                                 ? wall
+                                 : std::max(0.0, wall - sampling - claimed - times[{}].device);
   const char* mpi_hint =
       context.tables.ranks == 1U
           ? ""
