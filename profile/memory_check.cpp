@@ -19,7 +19,8 @@ void MemoryCheck::add(const Allocation& label) {
 
 std::optional<std::string> MemoryCheck::note(const Header& header) const {
   const auto whole = [](double count) { return support::format_fixed(count, 0); };
-  if (header.breakdown && initializations_ > allocations_) {
+  // A flush reads the two counts at different moments.
+  if (header.breakdown && header.complete && initializations_ > allocations_) {
     return "Memory is missing from the figures: " + whole(initializations_) +
            " Views were initialized, but only " + whole(allocations_) +
            " allocations were reported. The program has probably replaced Kokkos's allocation "

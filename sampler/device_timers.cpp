@@ -67,8 +67,11 @@ void DeviceTimers::fall_back(const std::string& cause) {
 /// which may need the very kernel that the fence holds back.
 void DeviceTimers::look_for_peer_library() {
   if (!plan_.fences_cautiously || !may_fence()) return;
+  const std::uint64_t loads = support::count_of_loads();
+  if (loads == searched_loads_) return;
   const std::string path = support::loaded_library(
-      {"libnccl", "librccl", "libccl.", "libnvshmem", "librocshmem", "libishmem"});
+      {"libnccl", "librccl", "libccl.", "libnvshmem", "nvshmem_", "librocshmem", "libishmem"});
+  if (path.empty()) searched_loads_ = loads;
   if (path.empty() || !found_peer_library_.first()) return;
   peer_library_ = path.substr(path.rfind('/') + 1);
   has_peer_library_.store(true, std::memory_order_release);
@@ -87,9 +90,10 @@ void DeviceTimers::describe(profile::Header& header) const {
                  : other_device_ ? profile::mixed_timers
                                  : profile::cupti_timer;
   // The key says whether device kernels have their own times, and not those of their launches.
-  header.fenced =
-      header.timer == profile::cupti_timer || (may_fence() && experimental::has_fence_action());
-  if (plan_.fence && !may_fence()) header.unfenced_for = peer_library_;
+  const bool held_back = plan_.fence && !may_fence() && other_device_;
+  header.fenced = header.timer == profile::cupti_timer ||
+                  (plan_.fence && !held_back && experimental::has_fence_action());
+  if (held_back) header.unfenced_for = peer_library_;
   header.cost_seconds += start_seconds_;
 }
 

@@ -53,6 +53,7 @@ class DeviceTimers {
   std::atomic<TraceTimer*> started_{nullptr};
   experimental::Relaxed<double> start_seconds_;
   std::atomic<bool> other_device_{false};  ///< A device launch was picked that is not traced.
+  experimental::Relaxed<std::uint64_t> searched_loads_;
   std::atomic<bool> has_peer_library_{false};
   std::string peer_library_;  ///< It is written once, before the flag.
   Once found_peer_library_;

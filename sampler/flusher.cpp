@@ -67,33 +67,35 @@ void Flusher::work_on_this_thread(double now) {
 /// slow.
 void Flusher::flush_at_start() {
   constexpr double most_seconds = 0.1;
+  is_urgent_ = true;
   if (!watch_.running()) return flush(Budget::Account::startup);
   flush_.run(watch_, most_seconds);
 }
 
 template <class Work>
-double Flusher::run(Budget::Account account, Work&& work) {
+void Flusher::run(Budget::Account account, Allowance* allowance, Work&& work) {
   const experimental::CriticalSection section;
   const std::unique_lock lock(mutex_, std::try_to_lock);
-  if (!lock || ended_) return 0;
+  if (!lock || ended_) return;
+  const double start = clock_.now();
+  const double processor_start = thread_processor_seconds();
+  work();
+  const double elapsed = clock_.now() - start;
+  const double worked = std::min(elapsed, thread_processor_seconds() - processor_start);
+  // One slow write says nothing about the next, so only the work is predicted.
+  if (allowance != nullptr) allowance->spend(worked, source_.sites());
   // A thread of the program also loses the time for which it waits.
   const bool on_worker = watch_.running();
-  const auto time = [&] { return on_worker ? thread_processor_seconds() : clock_.now(); };
-  const double start = time();
-  work();
-  const double seconds = time() - start;
-  source_.add_cost(seconds);
-  on_worker ? budget_.note_span_overhead(seconds) : budget_.charge(seconds, account);
-  return seconds;
+  source_.add_cost(on_worker ? worked : elapsed);
+  on_worker ? budget_.note_span_overhead(worked) : budget_.charge(elapsed, account);
 }
 
 void Flusher::end_window() {
-  windows_.spend(run(Budget::Account::steady, [&] { source_.end_window(clock_.now()); }),
-                 source_.sites());
+  run(Budget::Account::steady, &windows_, [&] { source_.end_window(clock_.now()); });
 }
 
 void Flusher::flush(Budget::Account account) {
-  const double seconds = run(account, [&] {
+  run(account, &flushes_, [&] {
     has_flushed_ = true;
     const double now = clock_.now();
     schedule_.skip_until(now + schedule_.spread());
@@ -104,18 +106,18 @@ void Flusher::flush(Budget::Account account) {
     if (std::isfinite(schedule_.next()))
       header.next_flush_seconds = std::max(0.0, schedule_.next() - now) + schedule_.delay();
     const Snapshot snapshot = source_.take(header, now, Moment::flush);
-    if (schedule_.delay() < poke_period) {
+    if (is_urgent_.exchange(false) || schedule_.delay() < poke_period) {
+      write_at_ = no_time;
       file_.write(header, snapshot, false);
     } else {
       held_profile_ = ProfileFile::text_of(header, snapshot);
       write_at_ = now + schedule_.delay();
     }
   });
-  flushes_.spend(seconds, source_.sites());
 }
 
 void Flusher::write_held_profile() {
-  run(Budget::Account::steady, [&] {
+  run(Budget::Account::steady, nullptr, [&] {
     if (write_at_.exchange(no_time) != no_time) file_.write(std::exchange(held_profile_, {}));
   });
 }

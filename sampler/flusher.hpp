@@ -49,9 +49,9 @@ class Flusher {
   bool is_window_due(double now) const;
   bool claim_flush(double now);
   void work_on_this_thread(double now);
-  /// Does the work, unless other work is under way, and charges it. Returns what it took.
+  /// Does the work, unless other work is under way, and charges it. `allowance` may be null.
   template <class Work>
-  double run(Budget::Account account, Work&& work);
+  void run(Budget::Account account, Allowance* allowance, Work&& work);
   void end_window();
   void flush(Budget::Account account);
   void write_held_profile();
@@ -65,6 +65,7 @@ class Flusher {
   Allowance flushes_;
   Allowance windows_;
   std::atomic<bool> has_flushed_{false};
+  std::atomic<bool> is_urgent_{false};  ///< The next flush does not wait for this rank's turn.
   std::atomic<bool> ended_{false};
   std::mutex mutex_;
   std::string held_profile_;  ///< It waits for this rank's turn, which comes at `write_at_`.

@@ -112,7 +112,8 @@ void HostTimeline::record_untimed(Thread& thread, Site& site, const OpenSpans::E
 
 /// The span may have become slow, and its next timed call could be thousands of calls away.
 void HostTimeline::note_stall(Thread& thread, Site& site, double seconds) {
-  thread.tables.tree.extras_of(site).stalled += seconds;
+  SiteExtras& extras = thread.tables.tree.extras_of(site);
+  extras.stalled = extras.stalled + seconds;
   thread.tables.open.note_stall();
   SpanPolicy::time_next_call(site.schedule, site.calls);
   update_next_stop(site);

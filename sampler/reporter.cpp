@@ -19,7 +19,7 @@ constexpr const char* daemon_warning =
     "of it, keep the program in the foreground, or initialize Kokkos after the fork.";
 
 bool wants_threads(const Settings& settings) {
-  return *settings.watch && BackgroundThread::has_room();
+  return *settings.watch && (settings.watch.is_set() || BackgroundThread::has_room());
 }
 
 Placement place(const Settings& settings) {

@@ -266,6 +266,7 @@ class Sampler {
     if (experimental::is_interrupted(next)) {
       reporter_->guard_exit(exit_status);
     } else if (!experimental::is_help_run()) {
+      thread.tables.open.note_end(clock_.now());
       launches_->note_synchronization(thread);
       if (!exit_status) launches_->end_tracing(next, thread);
       reporter_->conclude(exit_status, launches_->stalled());

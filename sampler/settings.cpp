@@ -137,7 +137,9 @@ Settings::Settings()
           "its own. budget: as per-kernel, at rates that keep within BUDGET. RATE alone means nth "
           "and BUDGET alone budget; with neither it is nth over a tool and budget when alone"),
       rate("RATE", {101}, "Pick one launch in N"),
-      budget("BUDGET", {0.01}, "The most that samples may slow the run, in mode budget"),
+      budget("BUDGET", {0.01},
+             "The most that samples may slow the run, in mode budget. Flushes keep within a part "
+             "of it in every mode"),
       fence("FENCE", true,
             "off: never fence; the times of device kernels are then launch times. With "
             "ON_ERROR=warn, a process that has NCCL or a similar library fences only if this is "
@@ -161,7 +163,7 @@ Settings::Settings()
             "leaves one. 0: only at the end"),
       watch("WATCH", true,
             "When a profile is written, start a thread that sees to the flushes and notices rare "
-            "long spans. off: start none"),
+            "long spans. off: start none, as is the default under a ulimit -v below 8 GiB"),
       write_timeout("WRITE_TIMEOUT", {60},
                     "The longest that the program waits for its last profile, and with "
                     "ON_ERROR=warn for the test of OUTPUT at start-up. 0, or WATCH=off: no limit"),

@@ -62,6 +62,16 @@ std::optional<Interval> ratio_bounds(const Subject& subject, const Method& metho
   return sampling ? std::optional(hull(spread, *sampling)) : std::nullopt;
 }
 
+/// Without the spread, fewer launches on a rank give no bounds: one stall could be all of a change.
+constexpr double fewest_launches = 3;
+
+/// The busiest rank's share of the time tells whether only a few ranks ran the kernel.
+double launches_per_rank(const Average& side, std::size_t ranks) {
+  const double even_share = 1 / static_cast<double>(ranks);
+  return side.launches *
+         std::max(even_share, side.rank_max_seconds.value_or(0) / side.timed_seconds);
+}
+
 Verdict verdict_of(const Change& change) {
   const bool ran_before = change.before.launches > 0;
   if (ran_before != (change.after.launches > 0)) {
@@ -127,9 +137,9 @@ Change change_of(std::string name, const Subject& subject, const Method& method)
   result.after = average_of(subject.after);
   if (result.before.seconds > 0.0 && result.after.seconds > 0.0) {
     result.change = result.after.timed_seconds / result.before.timed_seconds - 1;
-    const bool too_few =
-        !method.use_spread &&
-        std::min(result.before.launches, result.after.launches) < method.fewest_launches;
+    const bool too_few = !method.use_spread && method.ranks > 0 &&
+                         std::min(launches_per_rank(result.before, method.ranks),
+                                  launches_per_rank(result.after, method.ranks)) < fewest_launches;
     if (const std::optional<Interval> ratio = ratio_bounds(subject, method); ratio && !too_few) {
       result.bounds = {ratio->low - 1, ratio->high - 1};
     }

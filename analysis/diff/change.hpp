@@ -73,9 +73,7 @@ struct Method {
   bool use_sampling = false;  ///< The bounds from the spread must cover the sampling bounds too.
   double tail = 0;            ///< The chance that a bound from the spread is wrong.
   Allowance allowance;        ///< It widens the bounds if the spread is not used.
-  /// Without the spread, fewer launches than this give no bounds: one stall could be all of a
-  /// change.
-  double fewest_launches = 0;
+  std::size_t ranks = 0;  ///< If it is given, a kernel with few launches on each gets no bounds.
 };
 
 Change change_of(std::string name, const Subject& subject, const Method& method);

@@ -14,7 +14,6 @@ namespace {
 constexpr std::size_t runs_for_noise = 3;
 /// The chance that any gated lower bound is too high. It is shared out evenly among them.
 constexpr double false_alarm_chance = 0.05;
-constexpr double fewest_launches_per_rank = 3;
 constexpr double gated_share = 0.01;
 
 std::vector<Change> changes_of(const Subjects& subjects, const Method& method) {
@@ -86,7 +85,7 @@ Method compare_kernels(const Sides& sides, bool nesting_known, Comparison& compa
                       sides_pick_differently(sides),
                       false_alarm_chance / gates,
                       {},
-                      fewest_launches_per_rank * static_cast<double>(comparison.ranks)};
+                      comparison.ranks};
 
   comparison.total = change_of("Total", total, method);
   comparison.total.gated = comparison.total.is_sum = true;

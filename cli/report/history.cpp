@@ -115,6 +115,8 @@ std::vector<profile::BreakdownPart> HistoryView::parts_of(const Window& window) 
     parts.push_back(*std::find_if(longest_first.begin(), longest_first.end(),
                                   [&](const auto& part) { return part.key == key; }));
   });
+  // A window does not tell the two apart.
+  if (run_.merged.launch_wait_seconds > 0.0) parts.front().label = "launches and their waits";
   return parts;
 }
 

@@ -16,7 +16,7 @@ void warn_if_fence_is_missed(Callback callback, std::uint32_t device) {
   const bool region = (set_of(callback) & region_callbacks) != 0;
   if (!region && experimental::is_synchronous_id(device)) return;
   const bool host_kernel = region ? owner.host_kernel_open_elsewhere() : owner.host_kernel_open();
-  if ((!host_kernel && !driver_is_capturing()) || !once.first()) return;
+  if ((!host_kernel && !driver_is_capturing(device)) || !once.first()) return;
   warn(std::string(region ? "a region" : "a device kernel") +
        " reached the tool unfenced, because " +
        (host_kernel ? "a host kernel was open and a fence could have hung"

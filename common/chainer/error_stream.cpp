@@ -106,12 +106,16 @@ void kokkos_overlays::experimental::leave_program_descriptors() {
   constexpr long close_range = 436;  // On every architecture, from Linux 5.9.
   constexpr unsigned and_unshare = 2;
   const int kept = std::max(detail::error_stream().spare(), STDERR_FILENO);
-  if (syscall(close_range, kept + 1, ~0U, and_unshare) != 0) {
-    unshare(CLONE_FILES);
+  if (syscall(close_range, kept + 1, ~0U, and_unshare) == 0) {
+    syscall(close_range, 0, STDERR_FILENO - 1, 0);
+    syscall(close_range, STDERR_FILENO + 1, kept - 1, 0);
+  } else if (unshare(CLONE_FILES) == 0) {
+    for (long number = std::min(4096L, sysconf(_SC_OPEN_MAX)); number-- > 0;) {
+      if (number != STDERR_FILENO && number != kept) syscall(SYS_close, number);
+    }
+  } else {
     return;
   }
-  syscall(close_range, 0, STDERR_FILENO - 1, 0);
-  syscall(close_range, STDERR_FILENO + 1, kept - 1, 0);
   // Such a library, as Darshan is, knows files by their numbers, so the usual ones stay taken.
   const long taken = std::min(256L, sysconf(_SC_OPEN_MAX) / 2);
   const long filler = syscall(SYS_openat, AT_FDCWD, "/", O_PATH | O_CLOEXEC);

@@ -74,7 +74,7 @@ bool fence(std::uint32_t device) {
   if (event.fence == FenceState::fenced) return true;
   const bool kokkos_is_alive = phase.load() == Phase::running || this_thread().finalizing;
   if (!kokkos_is_alive || !has_fence() || host_kernel_open()) return false;
-  if (driver_is_capturing()) return false;
+  if (driver_is_capturing(device)) return false;
   // From Kokkos 3.5 on, the action comes back to us with fence events, which nobody should see.
   static constexpr CallbackTable nobody{};
   const ReentryScope scope(event, &nobody);

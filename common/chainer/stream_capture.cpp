@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 
+#include "kokkos_overlays/experimental/device.hpp"
 #include "support/loaded_library.hpp"
 
 namespace kokkos_overlays::detail {
@@ -22,6 +23,7 @@ constexpr int error_stream_capture_implicit = 906;  // It is the same in both.
 std::atomic<IsCapturing> cuda_is_capturing{nullptr};
 std::atomic<IsCapturing> hip_is_capturing{nullptr};
 std::atomic<GetLastError> hip_get_last_error{nullptr};
+std::atomic<bool> uses_hip{false};
 
 template <class Function>
 void bind(const std::string& library, const char* symbol, std::atomic<Function>& function) {
@@ -46,9 +48,10 @@ void find_drivers() {
   dlerror();  // The program must not find our error.
 }
 
-bool driver_is_capturing() {
+bool driver_is_capturing(std::uint32_t device) {
   if (reports_capture(cuda_is_capturing, cuda_legacy_stream)) return true;
-  if (!reports_capture(hip_is_capturing, hip_null_stream)) return false;
+  if (experimental::backend_name(experimental::backend_of(device)) == "HIP") uses_hip = true;
+  if (!uses_hip || !reports_capture(hip_is_capturing, hip_null_stream)) return false;
   hip_get_last_error.load()();  // HIP keeps the failure, and the program would take it for its own.
   return true;
 }

@@ -23,4 +23,14 @@ std::string loaded_library(std::initializer_list<std::string_view> prefixes) {
   return search.found;
 }
 
+std::uint64_t count_of_loads() {
+  std::uint64_t loads = 0;
+  const auto read = [](dl_phdr_info* library, std::size_t, void* count) {
+    *static_cast<std::uint64_t*>(count) = library->dlpi_adds;
+    return 1;
+  };
+  dl_iterate_phdr(read, &loads);
+  return loads;
+}
+
 }  // namespace kokkos_overlays::support

@@ -68,14 +68,15 @@ HostTime estimate(const Site& site, const SiteReading& reading, bool times_open_
 
 /// Samples seldom meet what is rare. With a chance of 95% they leave out fewer than three blocks'
 /// worth of any kind of call, which are taken to last a hundred times as long as the usual one.
-double most_unnoticed(const SiteReading& reading, const OpenSpans& open) {
+double most_unnoticed(const SiteReading& reading, const OpenSpans& open, bool has_stalled) {
   const Samples& samples = reading.samples;
   if (samples.steady_count() == 0) return 0;
   const double untimed_seconds = reading.untimed_calls() * samples.steady_mean();
   const double most =
       open.most_unnoticed(3 * 100 * untimed_seconds / static_cast<double>(samples.steady_count()));
-  // Long gaps are mostly host code. A span that has never stalled gets no more of them than this.
-  return samples.slowest() < stall_seconds ? std::min(most, untimed_seconds) : most;
+  // Pokes would have found any long stall, so a span that has had none gets little.
+  const bool is_calm = open.has_been_watched() && !has_stalled;
+  return is_calm ? std::min(most, untimed_seconds) : most;
 }
 
 /// Replaces the reading by its part of the stretch, and estimates that.
@@ -270,7 +271,7 @@ ThreadTimes measure(const SpanTree& tree, const OpenSpans& open, const Stretch* 
                            : estimate(site, reading, open_seconds.has_value()));
     // A window's bounds are those of its samples, which is what comparing windows needs.
     if (stretch == nullptr) {
-      time.unnoticed = most_unnoticed(reading, open);
+      time.unnoticed = most_unnoticed(reading, open, site.extras && site.extras->stalled > 0);
       allow_for_timing(time, reading.samples);
     }
     times.calls += reading.calls;
@@ -321,18 +322,37 @@ profile::Breakdown breakdown_of(const ThreadTimes& times) {
   return parts;
 }
 
-/// Kokkos sends no event for such a wait, so it is whatever a call takes beyond a launch. A
-/// kernel's slowest call is left out, because its first one may load or compile code.
+/// Kokkos sends no event for such a wait, so it is whatever a call takes beyond a launch.
 std::optional<double> launch_wait_of(const ThreadTimes& times) {
-  constexpr double longest_launch = 20e-6;
-  constexpr double spread_of_launches = 3;
-  std::optional<double> waited;
+  std::vector<const HostTime*> kernels;
+  std::optional<double> quickest_loop;
+  const auto is_loop = [](const Site& site) {
+    return site.tag().kernel_kind() == KernelKind::parallel_for;
+  };
   for (const HostTime& span : times.spans) {
     const Site& site = *span.site;
-    if (site.kind() != SpanKind::kernel || !site.on_device || span.calls == 0) continue;
-    const double launch = std::min(spread_of_launches * site.exact.fastest, longest_launch);
-    const double launches = site.exact.slowest + launch * static_cast<double>(span.calls - 1);
-    waited = waited.value_or(0) + std::max(0.0, span.self - launches);
+    if (site.kind() != SpanKind::kernel || !site.on_device || span.samples == 0) continue;
+    kernels.push_back(&span);
+    // A single call may be a warm-up.
+    if (is_loop(site) && span.samples > 1)
+      profile::merge::min(quickest_loop, std::optional<double>(site.exact.fastest));
+  }
+  if (kernels.empty()) return std::nullopt;
+
+  constexpr double spread_of_launches = 3;
+  constexpr double longest_usual_launch = 20e-6;
+  const double longest =
+      std::max(longest_usual_launch, spread_of_launches * quickest_loop.value_or(0));
+  double waited = 0;
+  for (const HostTime* span : kernels) {
+    const Site& site = *span->site;
+    const double launch = std::min(spread_of_launches * site.exact.fastest, longest);
+    // A first call may load or compile code. Where each call waits for its result, as it does
+    // except on SYCL, even a single one is more likely a wait.
+    const bool may_warm_up =
+        is_loop(site) || experimental::backend_name(site.tag().backend()) == "SYCL";
+    const double first = may_warm_up ? static_cast<double>(site.exact.slowest) : launch;
+    waited += std::max(0.0, span->self - first - launch * static_cast<double>(span->calls - 1));
   }
   return waited;
 }

@@ -36,6 +36,8 @@ inline void OpenSpans::note_reading(double now, bool in_leaf) {
   if (KOKKOS_OVERLAY_UNLIKELY(gap >= long_gap && !in_leaf)) note_long_gap(gap);
 }
 
+void OpenSpans::note_end(double now) { note_reading(now); }
+
 void OpenSpans::note_long_gap(double seconds) {
   constexpr double least_alert_share = 0.003;
   if (poked_at_.load() == alert) return;  // No call in the gap was untimed.

@@ -33,7 +33,12 @@ class OpenSpans {
   void answer_poke(double now);
   /// Whether pokes are arriving. The watch thread may be missing, or get no core.
   bool is_watched() const { return last_reading_ - last_poke_ <= 3 * poke_period; }
+  /// Any thread may call it.
+  bool has_been_watched() const { return last_poke_ >= 0; }
   double last_reading() const { return last_reading_; }
+
+  /// The run ends at `now`. A stall may lie in the time since the last reading.
+  void note_end(double now);
 
   /// Whether an alert wants the call that is beginning to be timed.
   bool claims_call();
@@ -115,7 +120,7 @@ class OpenSpans {
   std::atomic<std::int64_t> poked_at_{not_poked};
   SpanTree& tree_;
   double last_reading_ = 0;
-  double last_poke_ = -1;
+  experimental::Relaxed<double> last_poke_{-1};
   experimental::Relaxed<bool> poke_disturbs_;
   std::uint64_t alert_calls_ = 0;
   double alert_share_ = first_alert_share;

@@ -79,8 +79,8 @@ struct Stalls {
 struct SiteExtras {
   Samples samples;  ///< The calls that stand for untimed ones.
   Stalls stalls;
-  double stalled = 0;       ///< The time in all stalls. Only the tree's thread uses it.
-  std::uint64_t waits = 0;  ///< The sampler's own fences directly within the span.
+  experimental::Relaxed<double> stalled;  ///< The time in all stalls. It needs no lock.
+  std::uint64_t waits = 0;                ///< The sampler's own fences directly within the span.
   double waited = 0;
   experimental::Relaxed<std::uint64_t> bytes;  ///< Of a copy. It needs no lock.
   std::unique_ptr<PickedKernel> picked;

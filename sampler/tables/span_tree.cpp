@@ -25,7 +25,7 @@ profile::Barrier barrier_of(const Site& site) {
   if (kind.barrier != profile::Barrier::wait) return kind.barrier;
   if (!site.on_device) return profile::Barrier::idle;
   // Within a launch, SYCL waits for a buffer for the functor. The last three launches run on.
-  const bool for_buffer = support::starts_with(site.name, "Kokkos::SYCLInternal::USMObject fence");
+  const bool for_buffer = support::contains(site.name, "SYCLInternal::USMObject fence");
   return for_buffer ? profile::Barrier::none : kind.barrier;
 }
 

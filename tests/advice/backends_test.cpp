@@ -67,6 +67,15 @@ TEST_CASE("quick launches and a first one that compiles its kernel are no wait")
                   .run.launch_wait_seconds);
 }
 
+TEST_CASE("launches that are always slow are no wait, but one long reduction on HIP is") {
+  const Simulation slow_launch = [](const Machine& machine) {
+    machine.kokkos().parallel_for("k", [&] { machine.host_work(40e-6); });
+  };
+  CHECK(reading_of(in_loop(slow_launch), sycl).run.launch_wait_seconds.value() == 0);
+  CHECK(reading_of([](const Machine& machine) { machine.reduce("sum", 5); }, hip).share_waiting() >
+        0.99);
+}
+
 TEST_CASE("a free that waits for the device is not taken for slow host code") {
   FOR_EACH_BACKEND(backend);
   const Simulation program = in_loop(

@@ -1,6 +1,7 @@
 // The verdicts of diff on kernels.
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "tests/cli/diff_support.hpp"
 
@@ -58,6 +59,26 @@ TEST_CASE("with one run a side, a kernel that is launched once proves nothing") 
   CHECK(outcome.status == 0);
   CHECK_THAT(line_starting(outcome.out, "k"), Has("+627%") && Has("cannot tell"));
   CHECK_THAT(outcome.out, !Has("at least"));
+}
+
+TEST_CASE("launches are counted for the ranks that ran the kernel") {
+  const auto verdict_with = [](double busiest_share) {
+    const auto side = [&](double seconds) {
+      std::vector<Profile> runs = one_run({row("k", seconds, 100)});
+      runs[0].ranks = 100;
+      runs[0].merged_ranks.emplace(100);
+      std::iota(runs[0].merged_ranks->begin(), runs[0].merged_ranks->end(), 0);
+      runs[0].rank_seconds.emplace(100, seconds / 100);
+      Row& kernel = runs[0].kernels[0];
+      kernel.rank_min_seconds = 0;
+      kernel.rank_max_seconds = busiest_share * seconds;
+      kernel.slowest_rank = 0;
+      return runs;
+    };
+    return json::parse(compare_to_json(side(1), side(2)))["kernels"][0]["verdict"];
+  };
+  CHECK(verdict_with(1) == "slower");
+  CHECK(verdict_with(0.01) == "cannot tell");
 }
 
 TEST_CASE("without bounds or noise it cannot tell") {

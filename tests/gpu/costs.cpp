@@ -84,6 +84,7 @@ void print_launch_cost(const char* state) {
     });
   });
   std::printf("%-24s%12.2f us%19.2f us\n", state, on_host / batch / us, on_device / batch / us);
+  std::fflush(stdout);  // A later step may crash.
 }
 
 void print_window_cost(sampler::Tracer& tracer, Durations& durations) {

@@ -80,8 +80,10 @@ std::string Platform::costs() const {
   std::string tables;
   for (const char* part : {"idle", "costs"}) {
     const Outcome outcome = run_program({workload(), part}, {environment_of(no_tool)});
-    if (outcome.status != 0) throw std::runtime_error(outcome.out + outcome.err);
     tables += outcome.out;
+    // The benchmark's other tables must not be lost with this one.
+    if (outcome.status != 0)
+      tables += "FAILED with status " + std::to_string(outcome.status) + ": " + outcome.err;
   }
   return tables;
 }

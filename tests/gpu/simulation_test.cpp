@@ -71,8 +71,8 @@ TEST_CASE("the benchmark says which figures are simulated, and has a row for eac
   CHECK_THAT(outcome.out, Has("on the simulated device") && Has("not a GPU's"));
   CHECK(occurrences(outcome.out, "%\n") == 1 + 6);
   if (has_stand_ins())
-    CHECK_THAT(outcome.out,
-               Has("1000 windows of 16 launches gave 16000 records") && Has("\nfinalized "));
+    CHECK_THAT(outcome.out, Has("1000 windows of 16 launches gave 16000 records") &&
+                                Has("\nfinalized ") && !Has("FAILED"));
 }
 
 TEST_CASE("without a device the benchmark says that it skips") {

@@ -119,6 +119,30 @@ TEST_CASE("at start-up only the first rank creates a file, and the others still 
   CHECK(start("5", job / "missing").status == 2);
 }
 
+TEST_CASE("a later rank replaces an earlier run's file at once") {
+  const JobFolder job;
+  write_file(job / "5000", "earlier");
+  const Environment environment{{"SAMPLER_OUTPUT", job / "%r"},
+                                {"SAMPLER_WATCH", "off"},
+                                {"PMI_RANK", "5000"},
+                                {"PMI_SIZE", "10000"}};
+  const ChainRun run = run_chain("sampler", environment, [](const FakeKokkos& kokkos) {
+    kokkos.begin("k");
+    raise(SIGKILL);
+  });
+  CHECK(run.status == 128 + SIGKILL);
+  CHECK_FALSE(job.load("5000").complete);
+}
+
+TEST_CASE("a limit on the address space turns the watch thread off, unless it is asked for") {
+  SKIP_UNLESS(!instrumented, "sanitizers need more address space");
+  const JobFolder job;
+  const bool asked = GENERATE(false, true);
+  job.succeed("ulimit -v 4000000; job k=1",
+              sampler_into("p.json", {{"SAMPLER_WATCH", asked ? "on" : ""}}));
+  CHECK(job.load("p.json").watched == asked);
+}
+
 TEST_CASE("a later rank holds its flush back until its turn, and writes it then") {
   const JobFolder job;
   const Environment environment{{"SAMPLER_OUTPUT", job / "%r"},

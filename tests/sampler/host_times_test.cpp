@@ -58,6 +58,19 @@ TEST_CASE("without the watch thread, uneven spans are within a tenth and in thei
   CHECK(covered >= seeds - 1);
 }
 
+TEST_CASE("without the watch thread, stalls that nothing caught are within the interval") {
+  const int stalls_every = GENERATE(20'000, 150'000, 199'999);
+  const WholeRun run = run_whole("sampler", {}, [&](const FakeKokkos& kokkos) {
+    for (int i = 1; i <= 200'000; ++i) {
+      launch_for(kokkos, 2 * us);
+      region_for(kokkos, i % stalls_every == 0 ? 0.5 : 2 * us, "r");
+    }
+  });
+  const int stalls = 200'000 / stalls_every;
+  CHECK(run.region({"r"}).seconds_low.value() <= 0.4 + 0.5 * stalls);
+  CHECK(run.region({"r"}).seconds_high.value() >= 0.399 + 0.5 * stalls);
+}
+
 /// Lets the watch thread poke whenever a period of the fake clock has passed.
 void jump_with_pokes(double time) {
   using kokkos_overlays::sampler::poke_period;

@@ -41,6 +41,24 @@ TEST_CASE("nothing is fenced during a HIP capture, and the program finds no erro
   CHECK_THAT(passed.err, Has("a stream capture"));
 }
 
+TEST_CASE("a program on the host does not start a HIP runtime that happens to be loaded") {
+  const auto program = [](const FakeKokkos& kokkos) {
+    kokkos.launch("k", openmp);
+    std::printf("%d", *static_cast<int*>(dlsym(load("amdhip64"), "stand_in_queries")));
+  };
+  const ChainRun run = run_chain("passthrough;a", {}, program, with_library("amdhip64"));
+  CHECK(run.fences() == 2);
+  CHECK(run.out == "0");
+}
+
+TEST_CASE("a program on the host that has loaded RCCL has a profile like any other") {
+  const char* list = GENERATE("sampler", "sampler;a");
+  const WholeRun run = run_whole(list, {{"OVERLAY_ON_ERROR", "warn"}, {"SAMPLER_RATE", "1"}},
+                                 numbered_launches(3, openmp), with_library("rccl"));
+  CHECK(run.fences() == 0);
+  CHECK((run.all.fenced && !run.all.unfenced_for));
+}
+
 TEST_CASE("under ON_ERROR=warn, a process with RCCL is fenced only on request") {
   const Environment request =
       GENERATE(Environment{}, Environment{{"SAMPLER_FENCE", "on"}},
