@@ -36,8 +36,9 @@ void allow_for_timing(HostTime& time, const Samples& samples) {
       time.seconds > longest_brief_call * calls) {
     return;
   }
-  time.low = std::max(0.0, time.low - most_bias * calls);
-  time.high += most_bias * calls / 5;
+  const double bias = std::min(most_bias, samples.steady_mean()) * calls;
+  time.low = std::max(0.0, time.low - bias);
+  time.high += bias / 5;
 }
 
 /// The times leave out the sampler's waits, which are exact and are added afterwards.

@@ -65,8 +65,8 @@ TEST_CASE("an exit without finalize writes the profile, complete only if the sta
 
 TEST_CASE("a killed job leaves its last flush, made after 1, 2, 4 seconds and then each period") {
   const int signal = GENERATE(SIGKILL, SIGTERM);
-  const auto [seconds, flushed, next] = GENERATE(
-      table<int, int, int>({{1, 1, 2}, {3, 2, 4}, {7, 4, 8}, {19, 16, 20}, {37, 30, 40}}));
+  const auto [seconds, flushed, next] =
+      GENERATE(table<int, int, int>({{1, 1, 2}, {3, 2, 4}, {7, 4, 8}, {19, 16, 20}, {37, 30, 40}}));
   const auto program = [&, steps = 10 * seconds + 5](const FakeKokkos& kokkos) {
     for (int i = 0; i < steps; ++i) launch_for(kokkos, 0.1);
     raise(signal);
