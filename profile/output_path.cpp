@@ -23,7 +23,8 @@ std::string before_extension(std::filesystem::path path, const std::string& infi
 std::string placeholders_in(std::string_view pattern) {
   std::string letters;
   for (std::size_t i = 0; i + 1 < pattern.size(); ++i) {
-    if (pattern[i] == '%' && pattern[++i] != '%') letters += pattern[i];
+    if (pattern[i] != '%') continue;
+    if (pattern[++i] != '%') letters += pattern[i];
   }
   return letters;
 }

@@ -74,7 +74,7 @@ Figures tree_figures_of(const Node& node, const Run& run) {
 }
 
 std::string tree_name_of(const Node& node) {
-  const std::string name = support::trim(node.name).empty() ? "(unnamed)" : node.name;
+  std::string name = support::trim(node.name).empty() ? "(unnamed)" : node.name;
   if (info_of(node.type).barrier == profile::Barrier::none) return name;
   return node.type_name() + ": " + name + (node.kind.empty() ? "" : " (" + node.kind + ")");
 }

@@ -18,7 +18,7 @@ namespace {
 /// Runs `meanwhile` while the first flush has its file open. The program is killed after that
 /// flush.
 profile::Profile flush_around(const std::function<void()>& meanwhile, const char* watch,
-                              ChainOptions options = in_virtual_time()) {
+                              const ChainOptions& options = in_virtual_time()) {
   const auto program = [&](const FakeKokkos& kokkos) {
     disk.renames = 0;
     disk.blocks_with_open_file = true;

@@ -129,8 +129,10 @@ struct Wide {
 
   template <class Visit>
   static void columns(Visit&& visit) {
-    for (int i = 0; i < 70; ++i)
+    for (int i = 0; i < 70; ++i) {
+      // NOLINTNEXTLINE(readability-redundant-string-cstr): some visitors take a pointer.
       visit(std::to_string(i).c_str(), &Wide::last, Need::required, merge::any);
+    }
   }
 };
 

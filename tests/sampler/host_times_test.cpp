@@ -76,8 +76,9 @@ void jump_with_pokes(double time) {
   using kokkos_overlays::sampler::poke_period;
   static double next_poke = 0;
   if (next_poke == 0) next_poke = now();
-  for (; next_poke < time; next_poke += poke_period) {
+  while (next_poke < time) {
     jump_to(next_poke);
+    next_poke += poke_period;
     await_watch_thread();
   }
   jump_to(time);
