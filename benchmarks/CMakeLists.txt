@@ -53,3 +53,10 @@ if(TARGET kokkos-overlay)
   target_link_libraries(bench_merge PRIVATE ko_test_process ko_profile)
   add_dependencies(bench_merge kokkos-overlay)
 endif()
+
+# These only start other programs, so their own speed is in no figure.
+foreach(name IN ITEMS advice cost gpu kokkos solver tuner)
+  if(TARGET bench_${name})
+    target_compile_options(bench_${name} PRIVATE -O0)
+  endif()
+endforeach()

@@ -22,7 +22,15 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 24)
 
 # ko_optimize_less(<target>) is for code whose speed no user feels, and halves its compile time.
 function(ko_optimize_less target)
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1> $<$<CONFIG:Debug>:-O0>)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endfunction()
+
+# ko_optimize_sanitized(<target>) is for code through which the tests send millions of events. All
+# other code of a sanitized build takes less time to run unoptimized than to optimize.
+function(ko_optimize_sanitized target)
+  if(KOKKOS_OVERLAYS_SANITIZE)
+    target_compile_options(${target} PRIVATE -O1)
+  endif()
 endfunction()
 
 # The build tree has the installed tree's shape, so the command finds its plugins in both. It is

@@ -15,6 +15,7 @@ target_link_libraries(ko_support PRIVATE "$<BUILD_INTERFACE:fmt::fmt-header-only
 target_include_directories(ko_support SYSTEM PRIVATE "${UTFCPP_INCLUDE_DIR}")
 set_target_properties(ko_support PROPERTIES
   EXPORT_NAME support OUTPUT_NAME kokkos_overlays_support)
+ko_optimize_sanitized(ko_support)
 
 # The SDK. It is static, so each overlay has its own copy and its own state.
 add_library(ko_sdk STATIC

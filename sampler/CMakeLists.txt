@@ -49,3 +49,6 @@ ko_add_overlay(sampler
   tool_regions.cpp)
 ko_layer(kp_sampler PRIVATE sampler)
 target_link_libraries(kp_sampler PRIVATE ko_output)
+foreach(target IN ITEMS kp_sampler ko_policy ko_timers ko_tables)
+  ko_optimize_sanitized(${target})
+endforeach()

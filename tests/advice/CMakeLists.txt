@@ -5,6 +5,7 @@ endif()
 # The benchmark runs these programs too.
 add_library(ko_advised_runs STATIC advised_run.cpp)
 target_link_libraries(ko_advised_runs PUBLIC ko_test_host PRIVATE nlohmann_json::nlohmann_json)
+ko_optimize_less(ko_advised_runs)
 add_dependencies(ko_advised_runs kokkos-overlay)
 if(TARGET waste)
   add_dependencies(ko_advised_runs waste)

@@ -4,7 +4,7 @@ endif()
 
 ko_add_test(cli
   SOURCES support.cpp diff_test.cpp input_test.cpp merge_test.cpp page_test.cpp report_test.cpp
-    tau_test.cpp whole_run_test.cpp
+    page.cpp tau_test.cpp whole_run_test.cpp
     diff_support.cpp diff_names_test.cpp diff_rates_test.cpp diff_whole_run_test.cpp
   LIBRARIES ko_profile nlohmann_json::nlohmann_json
   NEEDS kokkos-overlay)

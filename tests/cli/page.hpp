@@ -1,4 +1,4 @@
-// The HTML report in a real browser. page_test.cpp defines these.
+// The HTML report in a real browser.
 #pragma once
 
 #include "tests/cli/support.hpp"

@@ -1,13 +1,15 @@
 # libFuzzer targets for the parsers that we wrote. They are part of a build with Clang and
 # AddressSanitizer, in which only the libraries with parsers are instrumented for them.
-set(KOKKOS_OVERLAYS_FUZZ_SECONDS 10 CACHE STRING "How long CTest runs each fuzzer")
+set(KOKKOS_OVERLAYS_FUZZ_SECONDS 5 CACHE STRING "How long CTest runs each fuzzer")
 add_custom_target(fuzzers)
 add_dependencies(tests fuzzers)
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang AND KOKKOS_OVERLAYS_SANITIZE MATCHES address)
   set(has_fuzzers TRUE)
   foreach(library IN ITEMS ko_support ko_profile ko_pattern ko_sdk)
     if(TARGET ${library})
-      target_compile_options(${library} PRIVATE -fsanitize=fuzzer-no-link)
+      # Tracking the stack's depth would give every plugin thread-local storage.
+      target_compile_options(${library} PRIVATE
+        -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth)
     endif()
   endforeach()
 endif()

@@ -161,6 +161,7 @@ TEST_CASE("a later rank holds its flush back until its turn, and writes it then"
 }
 
 TEST_CASE("with 60,000 regions, the first seconds have no flush, unless the user has set FLUSH") {
+  SKIP_UNLESS(!instrumented, "it takes half a minute under a sanitizer");
   const bool is_set = GENERATE(false, true);
   const auto program = [](const FakeKokkos& kokkos) {
     disk.renames = 0;

@@ -28,7 +28,7 @@ TEST_CASE("without the guard, the random streams fail the checks that they must 
 
 TEST_CASE("any stream comes out properly nested, each end on the thread of its begin",
           "[threads]") {
-  const std::uint32_t seed = GENERATE(range(1U, 151U));
+  const std::uint32_t seed = GENERATE(range(1U, 1U + seeds_of(150)));
   CAPTURE(seed);
   const ChainRun run = run_chain("guard;tee;a;thread_bound", {}, in_order(wild(seed)));
   CAPTURE(run.err);
@@ -38,7 +38,7 @@ TEST_CASE("any stream comes out properly nested, each end on the thread of its b
 }
 
 TEST_CASE("racing threads reach the tool nested, and one call at a time", "[threads]") {
-  const std::uint32_t seed = GENERATE(range(1U, 41U));
+  const std::uint32_t seed = GENERATE(range(1U, 1U + seeds_of(40)));
   CAPTURE(seed);
   const ChainRun run =
       run_chain("guard;tee;a;thread_bound", {}, racing(wild_stream(seed, 4, 3000)));
@@ -48,7 +48,7 @@ TEST_CASE("racing threads reach the tool nested, and one call at a time", "[thre
 }
 
 TEST_CASE("each real fence is followed by a call of the tool") {
-  const std::uint32_t seed = GENERATE(range(1U, 41U));
+  const std::uint32_t seed = GENERATE(range(1U, 1U + seeds_of(40)));
   CAPTURE(seed);
   const Lines story = run_chain("guard;a", {}, in_order(wild(seed))).story();
   CHECK(std::count(story.begin(), story.end(), "fence") > 0);
@@ -62,7 +62,7 @@ TEST_CASE("each real fence is followed by a call of the tool") {
 }
 
 TEST_CASE("a clean stream passes unchanged, fences and all, and in silence") {
-  const std::uint32_t seed = GENERATE(range(1U, 101U));
+  const std::uint32_t seed = GENERATE(range(1U, 1U + seeds_of(100)));
   CAPTURE(seed);
   const Program program = in_order(clean_stream(seed, threads_for(seed)));
   const ChainRun run = run_chain("guard;a", {{"GUARD_REPAIRS", "error"}}, program);
@@ -74,7 +74,7 @@ TEST_CASE("a clean stream passes unchanged, fences and all, and in silence") {
 }
 
 TEST_CASE("a clean stream that loses any one pop or end is noticed") {
-  const std::uint32_t seed = GENERATE(range(1U, 61U));
+  const std::uint32_t seed = GENERATE(range(1U, 1U + seeds_of(60)));
   CAPTURE(seed);
   Stream stream = clean_stream(seed, threads_for(seed));
   const auto is_end = [](const Step& step) {

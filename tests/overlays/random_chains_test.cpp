@@ -119,16 +119,16 @@ void check_chain(std::uint32_t seed, const Stream& stream, Program (*play)(Strea
 }  // namespace
 
 TEST_CASE("a clean stream stays clean through any chain") {
-  const std::uint32_t seed = GENERATE(range(1U, 201U));
+  const std::uint32_t seed = GENERATE(range(1U, 1U + seeds_of(200)));
   check_chain(seed, clean_stream(seed, 3), in_order, true);
 }
 
 TEST_CASE("any chain survives an unbalanced stream, and keeps its ids and counts") {
-  const std::uint32_t seed = GENERATE(range(1001U, 1301U));
+  const std::uint32_t seed = GENERATE(range(1001U, 1001U + seeds_of(300)));
   check_chain(seed, wild_stream(seed, 3, seed % 20 == 0 ? 5000 : 400), in_order, false);
 }
 
 TEST_CASE("any chain survives unbalanced streams from racing threads", "[threads]") {
-  const std::uint32_t seed = GENERATE(range(2001U, 2151U));
+  const std::uint32_t seed = GENERATE(range(2001U, 2001U + seeds_of(150)));
   check_chain(seed, wild_stream(seed, 4, 2000), racing, false);
 }

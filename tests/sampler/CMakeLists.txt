@@ -1,6 +1,7 @@
 # Workloads on the simulated device, which the benchmarks run too.
 add_library(ko_workloads STATIC sampled_run.cpp workloads.cpp)
 target_link_libraries(ko_workloads PUBLIC ko_test_host nlohmann_json::nlohmann_json)
+ko_optimize_less(ko_workloads)
 
 ko_add_test(sampler
   SOURCES

@@ -12,6 +12,7 @@ add_library(ko_test_host STATIC chain_run.cpp fake_kokkos.cpp fake_operations.cp
   simulated_device.cpp instance_events.cpp stand_ins.cpp)
 target_include_directories(ko_test_host PUBLIC "${PROJECT_SOURCE_DIR}/common/include")
 target_link_libraries(ko_test_host PUBLIC ko_test_process ${CMAKE_DL_LIBS})
+ko_optimize_sanitized(ko_test_host)
 add_dependencies(ko_test_host ko_test_tools ko_plugins)
 
 add_library(ko_virtual_time OBJECT virtual_time.cpp)

@@ -99,4 +99,8 @@ inline constexpr bool instrumented = true;
 inline constexpr bool instrumented = false;
 #endif
 
+/// How many of a property test's seeds are run. Under a sanitizer each process takes ten times as
+/// long.
+constexpr unsigned seeds_of(unsigned all) { return instrumented ? all / 4 : all; }
+
 }  // namespace ko_test
