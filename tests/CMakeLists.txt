@@ -13,7 +13,8 @@ add_subdirectory(tools)
 # what it loads or runs.
 #
 # ThreadSanitizer can find something only where threads run, so its build has only the cases that
-# are tagged [threads]. The target `tests` builds what the registered cases need.
+# are tagged [threads]. No sanitized build has those tagged [long], which repeat what other cases do
+# in order to measure a rate. The target `tests` builds what the registered cases need.
 add_custom_target(tests)
 function(ko_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" LABEL "SOURCES;LIBRARIES;NEEDS")
@@ -27,6 +28,9 @@ function(ko_add_test name)
     add_dependencies(test_${name} ${arg_NEEDS})
   endif()
   set(cases "")
+  if(KOKKOS_OVERLAYS_SANITIZE)
+    set(cases TEST_SPEC "~[long]")
+  endif()
   if(KOKKOS_OVERLAYS_SANITIZE STREQUAL thread)
     set(cases TEST_SPEC "[threads]")
     get_target_property(sources test_${name} SOURCES)

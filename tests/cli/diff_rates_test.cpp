@@ -29,7 +29,7 @@ Failures failures_in(unsigned trials, std::size_t runs, const Slowdown& slowdown
 
 }  // namespace
 
-TEST_CASE("unchanged code passes in at least 19 of 20 noisy trials") {
+TEST_CASE("unchanged code passes in at least 19 of 20 noisy trials", "[long]") {
   CHECK(failures_in(20, 5, {}).all <= 1);
 }
 
@@ -41,6 +41,6 @@ TEST_CASE("a kernel that became 30 percent slower fails in each of 20 noisy tria
   CHECK(failures_in(20, 5, {0.3, 0}).all == 20);
 }
 
-TEST_CASE("host code that became twice as slow fails in each of 20 noisy trials") {
+TEST_CASE("host code that became twice as slow fails in each of 20 noisy trials", "[long]") {
   CHECK(failures_in(20, GENERATE(1, 5), {0, 1}).wall == 20);
 }

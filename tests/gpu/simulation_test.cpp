@@ -45,7 +45,8 @@ TEST_CASE("simulated streams overlap until every launch is fenced") {
   CHECK(1 + slowdowns.by_tools[0] == Approx(4).margin(0.2));
 }
 
-TEST_CASE("sampling costs a fraction of full fencing, and both timers keep their budget") {
+TEST_CASE("sampling costs a fraction of full fencing, and both timers keep their budget",
+          "[long]") {
   const gpu::Job job = GENERATE(
       values<gpu::Job>({gpu::short_kernels, gpu::short_kernels_on_streams, gpu::long_kernels,
                         gpu::long_kernels_on_streams, gpu::overlapped_kernels, gpu::small_cg,
@@ -65,7 +66,7 @@ TEST_CASE("a program that fails gives an error and no figure") {
   CHECK_THROWS_WITH(gpu::Platform(true).run({"long", 0, 1}, gpu::no_tool), Has("usage: "));
 }
 
-TEST_CASE("the benchmark says which figures are simulated, and has a row for each job") {
+TEST_CASE("the benchmark says which figures are simulated, and has a row for each job", "[long]") {
   const Outcome outcome = run_program({in_build("bin/bench_gpu"), "--simulated"});
   CHECK(outcome.status == 0);
   CHECK_THAT(outcome.out, Has("on the simulated device") && Has("not a GPU's"));

@@ -160,8 +160,8 @@ TEST_CASE("a later rank holds its flush back until its turn, and writes it then"
   CHECK(written - job.load("500").wall_seconds == Approx(1).margin(0.03));
 }
 
-TEST_CASE("with 60,000 regions, the first seconds have no flush, unless the user has set FLUSH") {
-  SKIP_UNLESS(!instrumented, "it takes half a minute under a sanitizer");
+TEST_CASE("with 60,000 regions, the first seconds have no flush, unless the user has set FLUSH",
+          "[long]") {
   const bool is_set = GENERATE(false, true);
   const auto program = [](const FakeKokkos& kokkos) {
     disk.renames = 0;

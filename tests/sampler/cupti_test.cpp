@@ -124,7 +124,7 @@ TEST_CASE("with CUPTI, kernels that first run late or only once get a time") {
   CHECK(run.row(lettered(89)).seconds.value() == Approx(5e-6).epsilon(0.001));
 }
 
-TEST_CASE("with CUPTI, the budget holds whatever a toggle or a traced launch costs") {
+TEST_CASE("with CUPTI, the budget holds whatever a toggle or a traced launch costs", "[long]") {
   NEEDS_STAND_IN();
   const auto [toggle, launch] = GENERATE(table<const char*, const char*>(
       {{"10", "1.5"}, {"500", "1.5"}, {"10000", "1.5"}, {"10", "20"}}));
@@ -140,7 +140,8 @@ TEST_CASE("with CUPTI, the budget holds whatever a toggle or a traced launch cos
   CHECK(compare_with_truth(host_bound, 1, run).error < 0.05);
 }
 
-TEST_CASE("with CUPTI, intervals allow for launches that are sampled together being alike") {
+TEST_CASE("with CUPTI, intervals allow for launches that are sampled together being alike",
+          "[long]") {
   NEEDS_STAND_IN();
   SKIP_UNLESS(!instrumented, "it only repeats the other tests' code");
   const Workload& workload = clustered_workloads().at(2);

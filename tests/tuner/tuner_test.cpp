@@ -156,7 +156,7 @@ int near_best(const std::function<Values(App&)>& declare, const Cost& cost) {
 
 Values sixteen(App& app) { return {integer(app.set("tile", one_to(16)), 0)}; }
 
-TEST_CASE("with 10% noise, 19 of 20 searches of a set end within 5% of the best") {
+TEST_CASE("with 10% noise, 19 of 20 searches of a set end within 5% of the best", "[long]") {
   // All others are just too slow, and in the first case so is the default.
   for (const double by_default : {1.06, 2.0}) {
     CHECK(near_best(sixteen, [&](const Values& v) {
@@ -173,7 +173,7 @@ TEST_CASE("with 10% noise, 19 of 20 searches of a set end within 5% of the best"
         }) >= 19);
 }
 
-TEST_CASE("with 10% noise, 19 of 20 searches of a range end within 5% of the best") {
+TEST_CASE("with 10% noise, 19 of 20 searches of a range end within 5% of the best", "[long]") {
   const auto chunks = [](App& app) { return Values{integer(app.range("chunk", 1, 100000, 1), 1)}; };
   CHECK(near_best(chunks, [](const Values& v) {
           return 1 + std::abs(std::log(static_cast<double>(number(v)) / 300));
@@ -184,7 +184,8 @@ TEST_CASE("with 10% noise, 19 of 20 searches of a range end within 5% of the bes
         }) >= 19);
 }
 
-TEST_CASE("with 10% noise, 19 of 20 searches of several outputs end within 5% of the best") {
+TEST_CASE("with 10% noise, 19 of 20 searches of several outputs end within 5% of the best",
+          "[long]") {
   // There are 3072 combinations, along a valley that no single output can follow.
   const auto three = [](App& app) {
     return Values{integer(app.range("x", 1, 32, 1), 1), integer(app.set("y", one_to(32)), 1),
@@ -197,7 +198,7 @@ TEST_CASE("with 10% noise, 19 of 20 searches of several outputs end within 5% of
         }) >= 19);
 }
 
-TEST_CASE("with 10% noise, the default stays when nothing is better") {
+TEST_CASE("with 10% noise, the default stays when nothing is better", "[long]") {
   const auto is_default = [](const Values& v) { return number(v) == 0; };
   CHECK(successes(
             sixteen, [](const Values&) { return 1; }, is_default) >= 19);
