@@ -9,6 +9,7 @@ include(Layers)
 
 add_subdirectory(common)
 add_subdirectory(pattern)
+add_subdirectory(probes)
 add_subdirectory(passthrough)
 add_subdirectory(overlays)
 if(TARGET nlohmann_json::nlohmann_json)

@@ -6,10 +6,12 @@ file(GLOB advice_rules CONFIGURE_DEPENDS advice/rules/*.cpp)
 add_library(ko_analysis STATIC
   advice/advice.cpp
   advice/context.cpp
+  advice/placement.cpp
   ${advice_rules}
   diff/causes.cpp
   diff/change.cpp
   diff/comparison.cpp
+  diff/conditions.cpp
   diff/gate.cpp
   diff/groups.cpp
   diff/matching.cpp
@@ -21,6 +23,7 @@ add_library(ko_analysis STATIC
   folding.cpp
   history.cpp
   merge.cpp
+  processes.cpp
   ranks.cpp
   run.cpp
   runs.cpp

@@ -1,6 +1,7 @@
 #include "analysis/history.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <tuple>
 
@@ -105,6 +106,11 @@ double share_of_time(const std::vector<profile::Window>& history, const Series& 
   return all > 0 ? own / all : 0;
 }
 
+double median_queued(const std::vector<profile::Window>& history, Means level) {
+  for (Mean& mean : level) mean.seconds = queued_share(history[mean.window]).value_or(0);
+  return median_of(level);
+}
+
 void add_changes(const std::vector<profile::Window>& history, const Series& series,
                  std::vector<TimeChange>& changes) {
   const Means means = means_of(series);
@@ -121,6 +127,10 @@ void add_changes(const std::vector<profile::Window>& history, const Series& seri
     const auto [fast, slow] = std::minmax(change.before, change.after);
     const Means& slow_level = change.after > change.before ? levels[i] : old;
     change.effect = share_of_time(history, series, slow_level) * (1 - fast / slow);
+    const std::pair queued(median_queued(history, old), median_queued(history, levels[i]));
+    // A thread that has a core for a share of the time takes that much longer.
+    const double expected = (1 - queued.first) / std::max(1e-3, 1 - queued.second);
+    if (std::log(expected) / std::log(change.after / change.before) >= 0.5) change.queued = queued;
     if (change.effect >= least_effect) changes.push_back(change);
   }
 }
@@ -167,6 +177,12 @@ std::vector<Series> series_of(const std::vector<profile::Window>& history) {
   std::stable_sort(all.begin(), all.end(),
                    [](const Series& a, const Series& b) { return a.seconds > b.seconds; });
   return all;
+}
+
+std::optional<double> queued_share(const profile::Window& window) {
+  const double seconds = profile::seconds_of(window);
+  if (!window.run_queue_seconds || seconds <= 0) return std::nullopt;
+  return std::min(1.0, *window.run_queue_seconds / seconds);
 }
 
 bool is_rough(const profile::WindowSpan& span) {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "profile/profile.hpp"
@@ -29,6 +31,9 @@ std::vector<Series> series_of(const std::vector<profile::Window>& history);
 /// Whether the window's time may be far off: it is partial, or has few samples or a wide interval.
 bool is_rough(const profile::WindowSpan& span);
 
+/// The share of the window in which a host thread was ready but had no core.
+std::optional<double> queued_share(const profile::Window& window);
+
 /// A lasting change in the time of a call, by a factor of 1.5 or more.
 struct TimeChange {
   const Series* series = nullptr;
@@ -39,6 +44,9 @@ struct TimeChange {
   double before = 0;  ///< The median time of a call on the old level.
   double after = 0;
   double effect = 0;  ///< The seconds gained or lost, as a share of the windows on the slow level.
+  /// The shares of the time in which a host thread had no core. They are set if that explains most
+  /// of the change.
+  std::optional<std::pair<double, double>> queued = {};
 };
 
 /// The changes that matter to the run's time. Kernels come first, and then the largest effect. A

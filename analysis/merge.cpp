@@ -7,6 +7,7 @@
 #include <typeindex>
 #include <utility>
 
+#include "analysis/processes.hpp"
 #include "analysis/ranks.hpp"
 #include "analysis/table_merger.hpp"
 #include "profile/history.hpp"
@@ -36,6 +37,7 @@ class Merger {
     add_peaks(std::exchange(part.memory, {}), part.rank);
     add_open_spans(std::exchange(part.open, {}), part.rank);
     add_history(std::exchange(part.history, {}));
+    add_processes(part);
     add_kernel_sums(part);
     profile::for_each_table([&](const char*, auto member, profile::Need) {
       auto& merger = merger_of(member);
@@ -112,6 +114,8 @@ class Merger {
       header_.breakdown = part.breakdown;
       longest_part_ = part.rank;
     }
+    header_.process&& part.process ? profile::merge_columns(*header_.process, *part.process)
+                                   : header_.process.reset();
     if (header_.command != part.command) header_.commands_differ = true;
     profile::merge_columns<profile::Header>(header_, part);
   }
@@ -164,6 +168,12 @@ class Merger {
     profile::merge_histories(history_, std::move(history));
   }
 
+  void add_processes(Profile& part) {
+    for (profile::RankProcess& process : processes_of(part))
+      processes_.push_back(std::move(process));
+    part.processes.clear();
+  }
+
   /// Derives the spreads of sums of kernel rows, unless the part has stored them.
   void add_kernel_sums(const Profile& part) {
     if (!part.kernel_spreads.empty()) return;
@@ -196,6 +206,9 @@ class Merger {
     if (!incomplete_ranks_.empty()) merged.incomplete_ranks = std::move(incomplete_ranks_);
     std::sort(failed_ranks_.begin(), failed_ranks_.end());
     if (!failed_ranks_.empty()) merged.failed_ranks = std::move(failed_ranks_);
+    std::sort(processes_.begin(), processes_.end(),
+              [](const auto& a, const auto& b) { return a.rank < b.rank; });
+    merged.processes = std::move(processes_);
     merged.summed_wall_seconds = summed_wall_seconds_;
     if (merged.breakdown) merged.summed_breakdown = summed_breakdown_;
   }
@@ -218,6 +231,7 @@ class Merger {
   std::map<std::type_index, std::any> tables_;  ///< A TableMerger for each type of row.
   std::map<std::string, profile::Memory> peaks_;
   std::vector<profile::OpenSpan> open_;
+  std::vector<profile::RankProcess> processes_;
   std::vector<profile::Window> history_;
   bool all_have_history_ = true;
 };

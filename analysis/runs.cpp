@@ -52,9 +52,9 @@ class Unsorted {
 };
 
 /// The profiles of one run, while they are being collected.
-class Group {
+class RunFiles {
  public:
-  Group(std::size_t index, const Header& header) : first_(&header) { add(index, header); }
+  RunFiles(std::size_t index, const Header& header) : first_(&header) { add(index, header); }
 
   const Header& first() const { return *first_; }
   const Members& members() const { return members_; }
@@ -107,7 +107,7 @@ std::vector<std::string> names_for_any_rank(const std::string& file, const Heade
   return names;
 }
 
-std::vector<Group> group_by_run(const std::vector<Header>& headers) {
+std::vector<RunFiles> group_by_run(const std::vector<Header>& headers) {
   Members order(headers.size());
   std::iota(order.begin(), order.end(), 0);
   const auto start = [&](std::size_t i) {
@@ -117,7 +117,7 @@ std::vector<Group> group_by_run(const std::vector<Header>& headers) {
                    [&](std::size_t a, std::size_t b) { return start(a) < start(b); });
 
   Unsorted unsorted(headers);
-  std::vector<Group> groups;
+  std::vector<RunFiles> groups;
   std::map<std::string, Members> groups_of_launch;
   for (const std::size_t index : order) {
     const Header& header = headers[index];
@@ -139,7 +139,7 @@ std::vector<Group> group_by_run(const std::vector<Header>& headers) {
 }  // namespace
 
 Runs sort_into_runs(const std::vector<std::string>& paths, const std::vector<Header>& headers) {
-  const std::vector<Group> groups = group_by_run(headers);
+  const std::vector<RunFiles> groups = group_by_run(headers);
   Runs runs;
   std::map<std::string, const Header*> newest_with_name;
   for (auto group = groups.rbegin(); group != groups.rend(); ++group) {

@@ -57,6 +57,8 @@ CLI::App* add_record(CLI::App& app, RecordOptions& options) {
                  "Also feed a tool: a path, space-time-stack, tau, ncu:KERNEL, ...");
   add_repeatable(command, "--set", options.settings, "NAME=VALUE",
                  "Any setting of an overlay, as in SAMPLER_MODE=random");
+  add_repeatable(command, "--tag", options.tags, "NAME=VALUE",
+                 "A label for the profile, as in commit=4f2a");
   command.add_flag("--dry-run", options.dry_run, "Print the export lines for a job script instead");
   return &command;
 }

@@ -1,6 +1,7 @@
 # What the plugins and the command share, but the SDK does not show.
 add_library(ko_support STATIC
   support/atomic_file.cpp
+  support/cpu_set.cpp
   support/job.cpp
   support/known_tools.cpp
   support/loaded_library.cpp

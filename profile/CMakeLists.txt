@@ -4,6 +4,7 @@ add_library(ko_profile STATIC
   json_text.cpp
   memory_check.cpp
   output_path.cpp
+  process.cpp
   reader.cpp
   tally.cpp
   timelines.cpp

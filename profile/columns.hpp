@@ -49,6 +49,14 @@ struct Sum {
   }
 };
 
+/// A sum that lacked a row's value would be too low, so it is then unknown.
+struct SumOfAll {
+  template <class T>
+  void operator()(std::optional<T>& kept, const std::optional<T>& other) const {
+    kept&& other ? Sum()(kept, other) : kept.reset();
+  }
+};
+
 /// The smaller value stays. For flags, that means that all rows must have the flag.
 struct Min {
   template <class T>
@@ -81,6 +89,11 @@ struct Same {
       entry = found != other.end() && *found == *entry ? std::next(entry) : kept.erase(entry);
     }
   }
+  template <class Key, class Value>
+  void operator()(std::optional<std::map<Key, Value>>& kept,
+                  const std::optional<std::map<Key, Value>>& other) const {
+    kept&& other ? (*this)(*kept, *other) : kept.reset();
+  }
 };
 
 /// A name stays if all rows agree on it.
@@ -96,6 +109,7 @@ inline constexpr Key key{};
 inline constexpr Tallied tallied{};
 inline constexpr ByRank by_rank{};
 inline constexpr Sum sum;
+inline constexpr SumOfAll sum_of_all;
 inline constexpr Min min;
 inline constexpr Min all;
 inline constexpr Max max;

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "profile/columns.hpp"
+#include "profile/process.hpp"
 
 namespace kokkos_overlays::profile {
 
@@ -265,6 +266,7 @@ struct Memory {
   std::vector<LabelBytes> at_peak;  ///< The largest labels, then `(other)`. They sum to the peak.
   /// In a merged profile, the rank with the highest peak, which this row describes.
   std::optional<std::uint64_t> peak_rank;
+  std::optional<double> growth_bytes_per_second = {};  ///< Only if the peak rose through the run.
 
   template <class Visit>
   static void columns(Visit&& visit) {
@@ -273,6 +275,8 @@ struct Memory {
     visit("peak_regions", &Memory::peak_regions, Need::required, merge::by_rank);
     visit("at_peak", &Memory::at_peak, Need::required, merge::by_rank);
     visit("peak_rank", &Memory::peak_rank, Need::if_set, merge::by_rank);
+    visit("growth_bytes_per_second", &Memory::growth_bytes_per_second, Need::if_set,
+          merge::by_rank);
   }
 };
 
@@ -285,6 +289,9 @@ struct Allocation {
   bool folded = false;
   std::uint64_t most_live_bytes = 0;  ///< The most that was allocated under this label at once.
   std::optional<std::uint64_t> frees = {};  ///< Profiles before release 0.3 lack it.
+  /// These two are set if `most_live_bytes` rose through the run.
+  std::optional<double> growth_bytes_per_second = {};
+  std::optional<std::uint64_t> most_live_allocations = {};
 
   template <class Visit>
   static void columns(Visit&& visit) {
@@ -295,6 +302,9 @@ struct Allocation {
     visit("folded", &Allocation::folded, Need::optional, merge::any);
     visit("most_live_bytes", &Allocation::most_live_bytes, Need::optional, merge::sum);
     visit("frees", &Allocation::frees, Need::if_set, merge::sum);
+    visit("growth_bytes_per_second", &Allocation::growth_bytes_per_second, Need::if_set,
+          merge::sum);
+    visit("most_live_allocations", &Allocation::most_live_allocations, Need::if_set, merge::sum);
   }
 };
 
@@ -405,8 +415,25 @@ struct WindowRegion : WindowSpan {
   }
 };
 
+/// What the process did within one window.
+struct WindowUsage {
+  std::optional<double> cpu_seconds;
+  std::optional<double> run_queue_seconds;  ///< Of the host thread that waited longest.
+  /// These are from the window's end. Of merged windows, the highest stays.
+  std::optional<std::uint64_t> live_bytes;
+  std::optional<std::uint64_t> resident_bytes;
+
+  template <class Visit>
+  static void columns(Visit&& visit) {
+    visit("cpu_seconds", &WindowUsage::cpu_seconds, Need::if_set, merge::sum_of_all);
+    visit("run_queue_seconds", &WindowUsage::run_queue_seconds, Need::if_set, merge::sum_of_all);
+    visit("live_bytes", &WindowUsage::live_bytes, Need::if_set, merge::max);
+    visit("resident_bytes", &WindowUsage::resident_bytes, Need::if_set, merge::max);
+  }
+};
+
 /// One stretch of the run. profile/history.hpp has the rules by which windows merge.
-struct Window {
+struct Window : WindowUsage {
   double start = 0;
   double end = 0;
   std::uint64_t launches = 0;
@@ -422,6 +449,7 @@ struct Window {
     visit("end", &Window::end, Need::required, merge::max);
     visit("launches", &Window::launches, Need::required, merge::sum);
     visit("breakdown", &Window::breakdown, Need::required, merge::by_rank);
+    WindowUsage::columns(visit);
     visit("kernels", &Window::kernels, Need::optional, merge::by_rank);
     visit("regions", &Window::regions, Need::optional, merge::by_rank);
     visit("all_kernels", &Window::all_kernels, Need::optional, merge::all);
@@ -479,6 +507,8 @@ struct Header {
   std::optional<double> launch_wait_seconds;
   /// The communication library because of which the sampler did not fence.
   std::optional<std::string> unfenced_for;
+  std::optional<Process> process;  ///< Profiles before release 0.3 lack it.
+  std::optional<std::map<std::string, std::string>> tags;
 
   // Only a merged profile has the rest. Its `breakdown` is that of the rank that ran longest.
   std::optional<std::vector<std::uint64_t>> merged_ranks;
@@ -526,6 +556,8 @@ struct Header {
     visit("device_streams", &Header::device_streams, Need::if_set, merge::max);
     visit("launch_wait_seconds", &Header::launch_wait_seconds, Need::if_set, merge::sum);
     visit("unfenced_for", &Header::unfenced_for, Need::if_set, merge::max);
+    visit("process", &Header::process, Need::if_set, merge::by_rank);
+    visit("tags", &Header::tags, Need::if_set, merge::same);
     visit("metadata", &Header::metadata, Need::optional, merge::same);
     visit("idle_seconds", &Header::idle_seconds, Need::if_set, merge::min);
     visit("rank_seconds", &Header::rank_seconds, Need::if_set, merge::by_rank);
@@ -551,6 +583,7 @@ struct Profile : Header {
   std::vector<Window> history;
   std::vector<KernelSpread> kernel_spreads;
   std::vector<PathSpread> path_spreads;
+  std::vector<RankProcess> processes;  ///< Only a merged profile has it.
 };
 
 /// Calls `visit(key, member, need)` for each table. An optional table is written, even if it is
@@ -570,6 +603,7 @@ void for_each_table(Visit&& visit) {
   visit("history", &Profile::history, Need::optional);
   visit("kernel_spreads", &Profile::kernel_spreads, Need::if_set);
   visit("path_spreads", &Profile::path_spreads, Need::if_set);
+  visit("processes", &Profile::processes, Need::if_set);
 }
 
 }  // namespace kokkos_overlays::profile

@@ -78,21 +78,34 @@ double time_counting(const Clock& clock) {
 
 }  // namespace
 
-ProfileSource::ProfileSource(const Plan& plan, const Clock& clock, const SharedTables& tables,
-                             const DeviceTimers& timers, const std::string& run_id)
+ProfileSource::ProfileSource(const Settings& settings, const Plan& plan, const Clock& clock,
+                             const SharedTables& tables, const DeviceTimers& timers,
+                             const ProfileFile& file)
     : clock_(clock),
       tables_(tables),
       timers_(timers),
-      has_history_(!run_id.empty()),
-      header_(header_at_start(plan, run_id)) {}
+      file_(file),
+      process_(clock),
+      header_(header_at_start(plan, file.run_id())) {
+  if (!settings.tags->values.empty()) header_.tags = settings.tags->values;
+}
+
+ProcessSource::Reading ProfileSource::read_process() const {
+  ProcessSource::Reading reading = process_.read(file_.bytes_written());
+  reading.usage.live_bytes = tables_.memory.live_bytes();
+  return reading;
+}
 
 Snapshot ProfileSource::take(profile::Header& header, double now, Moment moment) {
   timers_.describe(header);
   header.watched = watched;
-  Snapshot snapshot(
-      tables_, tables_of_threads(),
-      {now, moment, profile::has_fence_latency(header), has_history_ ? &history_ : nullptr});
+  ProcessSource::Reading reading = read_process();
+  Snapshot snapshot(tables_, tables_of_threads(),
+                    {now, moment, profile::has_fence_latency(header),
+                     file_.run_id().empty() ? nullptr : &history_, reading.usage});
   snapshot.complete(header);
+  header.process = std::move(reading.process);
+  process_.describe_gpus(header);
   auto counted = static_cast<double>(snapshot.calls());
   header.cost_seconds += static_cast<double>(cost_nanoseconds_.load()) * 1e-9;
   experimental::for_each_thread<Thread>([&](const Thread& thread) {
@@ -106,6 +119,8 @@ Snapshot ProfileSource::take(profile::Header& header, double now, Moment moment)
   return snapshot;
 }
 
-void ProfileSource::end_window(double now) { history_.end_window(tables_of_threads(), now); }
+void ProfileSource::end_window(double now) {
+  history_.end_window(tables_of_threads(), now, read_process().usage);
+}
 
 }  // namespace kokkos_overlays::sampler

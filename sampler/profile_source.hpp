@@ -3,18 +3,22 @@
 
 #include <atomic>
 #include <cstdint>
-#include <string>
 
 #include "kokkos_overlays/experimental/relaxed.hpp"
 #include "sampler/device_timers.hpp"
+#include "sampler/output/profile_file.hpp"
+#include "sampler/process_source.hpp"
+#include "sampler/settings.hpp"
 
 namespace kokkos_overlays::sampler {
 
 class ProfileSource {
  public:
-  /// `run_id` is empty if no profile is written. There is then no history either.
-  ProfileSource(const Plan& plan, const Clock& clock, const SharedTables& tables,
-                const DeviceTimers& timers, const std::string& run_id);
+  /// If no profile is written, there is no history either.
+  ProfileSource(const Settings& settings, const Plan& plan, const Clock& clock,
+                const SharedTables& tables, const DeviceTimers& timers, const ProfileFile& file);
+
+  void note_launch(std::uint32_t device) { process_.note_launch(device); }
 
   /// The keys that are known at start-up.
   const profile::Header& first_header() const { return header_; }
@@ -32,10 +36,13 @@ class ProfileSource {
   experimental::Relaxed<bool> watched;  ///< The watch thread has been started.
 
  private:
+  ProcessSource::Reading read_process() const;
+
   const Clock& clock_;
   const SharedTables& tables_;
   const DeviceTimers& timers_;
-  bool has_history_;
+  const ProfileFile& file_;
+  ProcessSource process_;
   profile::Header header_;
   History history_;
   std::atomic<std::int64_t> cost_nanoseconds_{0};

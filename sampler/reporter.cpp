@@ -44,7 +44,7 @@ Reporter::Reporter(const Settings& settings, const Plan& plan, const Clock& cloc
       clock_(clock),
       tool_share_(std::move(tool_share)),
       file_(place(settings)),
-      source_(plan, clock, tables, timers, file_.run_id()),
+      source_(settings, plan, clock, tables, timers, file_),
       flusher_(settings, clock, budget, source_, file_) {
   experimental::notice_active_child([this] { notice_child(); });
 }

@@ -31,6 +31,7 @@ class Reporter {
   /// The run will write nothing.
   void cancel();
 
+  void note_launch(std::uint32_t device) { source_.note_launch(device); }
   /// A killed run must not leave an earlier run's profile to pass for its own.
   void replace_stale_file() {
     if (file_.claim_stale_file()) flusher_.flush_at_start();

@@ -104,6 +104,7 @@ class Sampler {
 
   void on(const BeginKernel& event, callback_chainer& next, Thread& thread) {
     timeline_->end_gap(thread);
+    reporter_->note_launch(event.device);
     if (thread.picks.launches == 0) reporter_->replace_stale_file();
     enter(SpanTag::kernel(event.kind, event.device), event.name, thread);
     launches_->begin(event, next, thread);
@@ -165,7 +166,8 @@ class Sampler {
   }
 
   void on(const Allocate& event, callback_chainer& next, Thread& thread) {
-    record(thread, [&] { tables_.memory.allocate(event, thread.tables.tree.current().path); });
+    record(thread,
+           [&] { tables_.memory.allocate(event, thread.tables.tree.current().path, clock_); });
     next(event);
   }
 

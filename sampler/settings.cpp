@@ -6,6 +6,7 @@
 #include "sampler/policy/schedule.hpp"
 #include "support/job.hpp"
 #include "support/sampling_values.hpp"
+#include "support/tags.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays {
@@ -80,6 +81,20 @@ std::optional<Seconds> SettingSyntax<Seconds>::parse(std::string_view text) {
   if (!text.empty() && text.back() == 's') text.remove_suffix(1);
   const double seconds = support::parse_number(text).value_or(-1);
   return seconds >= 0 ? std::optional(Seconds{seconds}) : std::nullopt;
+}
+
+std::optional<sampler::Tags> SettingSyntax<sampler::Tags>::parse(std::string_view text) {
+  sampler::Tags tags;
+  for (const std::string_view entry : support::split(text, ',')) {
+    if (support::trim(entry).empty()) continue;
+    const std::optional<support::Tag> tag = support::parse_tag(entry);
+    if (!tag) return std::nullopt;
+    tags.values[tag->name] = tag->value;
+  }
+  return tags;
+}
+std::string SettingSyntax<sampler::Tags>::show(const sampler::Tags& tags) {
+  return support::format_tags(tags.values);
 }
 
 namespace sampler {
@@ -171,6 +186,8 @@ Settings::Settings()
       seed("SEED", 1, "Seeds the picks. It is the same on all ranks, so that they stall together"),
       max_rows("MAX_ROWS", {65536},
                "The most rows of each table. The rest is counted under (other)"),
+      tags("TAGS", {},
+           "Labels for the profile, such as commit=4f2a. Of two with one name, the later counts"),
       their_skip("SKIP", {}, "From kokkos-tools: SKIP=N is RATE=N+1"),
       their_chance("PROB", {},
                    "From kokkos-tools: mode random with this chance. It wins over SKIP"),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -29,6 +30,9 @@ struct LegacySetting {
 };
 struct PathPattern {
   std::string text;
+};
+struct Tags {
+  std::map<std::string, std::string> values;
 };
 
 }  // namespace kokkos_overlays::sampler
@@ -60,6 +64,13 @@ struct SettingSyntax<sampler::PathPattern> {
   static std::string show(const sampler::PathPattern& path) { return path.text; }
 };
 
+template <>
+struct SettingSyntax<sampler::Tags> {
+  static std::string accepted() { return "NAME=VALUE, several with commas between them"; }
+  static std::optional<sampler::Tags> parse(std::string_view text);
+  static std::string show(const sampler::Tags& tags);
+};
+
 }  // namespace kokkos_overlays
 
 namespace kokkos_overlays::sampler {
@@ -84,6 +95,7 @@ struct Settings {
   Setting<bool> summary;
   Setting<std::int64_t> seed;
   Setting<RowCount> max_rows;
+  Setting<Tags> tags;
 
   Setting<LegacySetting<std::uint64_t>> their_skip;
   Setting<LegacySetting<Chance>> their_chance;

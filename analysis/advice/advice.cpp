@@ -1,8 +1,10 @@
 #include "analysis/advice/advice.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "analysis/advice/rules.hpp"
+#include "analysis/processes.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::analysis {
@@ -86,12 +88,19 @@ AdviceList advise(const Run& run) {
     }
   }
   std::stable_sort(list.advice.begin(), list.advice.end(), [](const Advice& a, const Advice& b) {
-    return a.saving_seconds > b.saving_seconds;
+    return std::tie(a.comes_first, a.saving_seconds) > std::tie(b.comes_first, b.saving_seconds);
   });
   add_reading_aids(run, list);
   if (!skipped.empty()) list.notes.push_back(describe_skipped(run, skipped));
   add_limits(run, list.notes);
   return list;
+}
+
+std::optional<std::string> distortion_of(const Run& run) {
+  const double lost = longest_serious_loss(run.merged);
+  if (lost == 0) return std::nullopt;
+  return "A thread had no core for " + support::percent_of(lost, run.merged.wall_seconds, 0) +
+         " of the run, so the other times are distorted. The advice on placement names the cause.";
 }
 
 }  // namespace kokkos_overlays::analysis

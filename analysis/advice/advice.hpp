@@ -1,6 +1,7 @@
 // What to change in a program, with the saving to expect. docs/advise.md describes the rules.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,13 +18,15 @@ struct Advice {
   bool is_upper_bound = false;
   /// It is listed although it saves little, because the profile cannot show all that it may save.
   bool always_listed = false;
+  /// It is listed before the others, which may be no more than its effects.
+  bool comes_first = false;
   // These are printable, and hold names in short form.
   std::string evidence;
   std::string action;
 };
 
 struct AdviceList {
-  std::vector<Advice> advice;      ///< The largest saving comes first.
+  std::vector<Advice> advice;      ///< After `placement`, the largest saving comes first.
   std::vector<std::string> notes;  ///< What the rules could not see, and how to read the savings.
 };
 
@@ -31,5 +34,8 @@ struct AdviceList {
 inline constexpr double least_share_saved = 0.005;
 
 AdviceList advise(const Run& run);
+
+/// A warning, if the run lost so much to its placement that its times say little of the program.
+std::optional<std::string> distortion_of(const Run& run);
 
 }  // namespace kokkos_overlays::analysis

@@ -8,6 +8,7 @@
 #include <tuple>
 #include <vector>
 
+#include "analysis/processes.hpp"
 #include "analysis/run.hpp"
 
 namespace kokkos_overlays::analysis::advice {
@@ -20,6 +21,7 @@ class Context {
 
   const Run& run;
   const profile::Profile& tables;
+  const std::vector<Host> hosts = hosts_of(tables);
 
   /// Whether a saving, summed over the ranks, is large enough to be listed.
   bool is_worthwhile(double seconds) const;

@@ -24,9 +24,15 @@ struct Rule {
 };
 
 Finder find_chains, find_repeated_views, find_copies, find_fences, find_imbalance, find_host_code;
+Finder find_shared_cores, find_idle_cores, find_shared_gpus, find_debug_options, find_memory_growth;
 
 /// `host-code` comes last, because it gets the host code that no other rule has explained.
-inline constexpr std::array rules{Rule{"fuse", Needs::successors, find_chains},
+inline constexpr std::array rules{Rule{"placement", Needs::kernels, find_shared_cores},
+                                  Rule{"placement", Needs::kernels, find_idle_cores},
+                                  Rule{"placement", Needs::kernels, find_shared_gpus},
+                                  Rule{"build", Needs::kernels, find_debug_options},
+                                  Rule{"memory-growth", Needs::kernels, find_memory_growth},
+                                  Rule{"fuse", Needs::successors, find_chains},
                                   Rule{"reuse-view", Needs::kernels, find_repeated_views},
                                   Rule{"copy", Needs::whole_run, find_copies},
                                   Rule{"fence", Needs::whole_run, find_fences},

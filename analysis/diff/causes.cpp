@@ -104,6 +104,12 @@ std::vector<Cause> causes_of(const Comparison& comparison) {
 }
 
 std::string explain_wall_time(const Comparison& comparison) {
+  // Whatever ran has then grown too, and would be blamed in error.
+  const double queued = comparison.conditions.lost_after - comparison.conditions.lost_before;
+  if (queued > 0 && queued >= comparison.wall.growth() / 3) {
+    return " The cause is the machine or the placement, not the program: a thread spent " +
+           support::format_duration(queued) + " longer in the run queue, waiting for a core.";
+  }
   std::vector<std::string> parts;
   for (const Cause& cause : causes_of(comparison)) parts.push_back(describe(cause));
   if (parts.empty()) {

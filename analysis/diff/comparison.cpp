@@ -137,6 +137,7 @@ Comparison compare(Sides sides, const std::vector<Group>& groups) {
   comparison.runs_after = sides.after.size();
   comparison.ranks = sides.before.front().ranks;
   comparison.noise_known = std::min(sides.before.size(), sides.after.size()) >= runs_for_noise;
+  comparison.conditions = compare_conditions(sides);
   comparison.matching = match_names(sides, groups);
 
   const bool all_whole = kernel_only_runs(sides).empty();

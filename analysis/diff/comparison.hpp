@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/diff/change.hpp"
+#include "analysis/diff/conditions.hpp"
 #include "analysis/diff/groups.hpp"
 #include "analysis/diff/matching.hpp"
 #include "analysis/diff/side.hpp"
@@ -34,6 +35,7 @@ struct Comparison {
   std::size_t ranks = 1;
   bool noise_known = false;  ///< There are enough runs to take the error from their spread.
   Matching matching;
+  Conditions conditions;
   Change wall;
   Change total;                          ///< The sum of the kernels.
   std::vector<Change> kernels;           ///< The longest come first.

@@ -93,10 +93,21 @@ void note_cost(const Comparison& comparison, const Sides& sides, Notes& notes) {
                   support::format_duration(after) + " after.");
 }
 
+void note_shared_cores(const Conditions& conditions, Notes& notes) {
+  if (conditions.lost_before + conditions.lost_after == 0) return;
+  const auto text = [](double seconds) {
+    return seconds > 0 ? support::format_duration(seconds) : "hardly any time";
+  };
+  notes.push_back("A thread waited in the run queue for " + text(conditions.lost_before) +
+                  " before and for " + text(conditions.lost_after) +
+                  " after. Shared cores distort the other times.");
+}
+
 }  // namespace
 
 Notes notes_on(const Comparison& comparison, const Sides& sides, const Method& method) {
   Notes notes;
+  note_shared_cores(comparison.conditions, notes);
   note_method(method, notes);
   note_old_format(sides, notes);
   note_names(comparison.matching, notes);

@@ -5,6 +5,7 @@
 namespace kokkos_overlays::cli {
 
 std::string headline_of(const analysis::Advice& advice) {
+  if (advice.rule == "placement") return advice.rule + ": " + advice.subjects.front();
   const std::string subjects =
       advice.subjects.empty() ? "outside any region" : support::quote_some(advice.subjects);
   if (advice.regions.empty()) return advice.rule + ": " + subjects;
@@ -16,6 +17,9 @@ std::string saving_of(const analysis::Advice& advice, const analysis::Run& run) 
   const double share = advice.saving_seconds / run.merged.wall_seconds;
   const std::string time = support::format_duration(advice.saving_seconds);
   if (advice.always_listed && !(share >= analysis::least_share_saved)) {
+    if (advice.rule == "memory-growth")
+      return "Saves no time, but a longer run may run out of memory.";
+    if (advice.rule != "fuse") return "The profile does not show what this saves.";
     return "Saves only " + time + " of launches, but is one of the most frequent chains.";
   }
   return (advice.is_upper_bound ? "Saves at most " : "Saves about ") + time + ", " +

@@ -108,6 +108,12 @@ Json cause_json(const Cause& cause) {
   return json;
 }
 
+Json difference_json(const Difference& difference) {
+  return {{"name", difference.name},
+          {"before", or_null(difference.before)},
+          {"after", or_null(difference.after)}};
+}
+
 Json pairs_json(const Matching& matching) {
   Json pairs = Json::array();
   for (const auto& [kind, labels] : matching.pairs) {
@@ -134,6 +140,7 @@ std::string as_json(const Comparison& comparison, const Gate& gate) {
             {"notes", comparison.notes},
             {"wall", change_json(gated_json(comparison.wall, gate), comparison.wall, time_side)},
             {"causes", list_of(causes_of(comparison), cause_json)},
+            {"differences", list_of(comparison.conditions.differences, difference_json)},
             {"pairs", pairs_json(comparison.matching)},
             {"total", kernel_json(comparison.total, gate)},
             {"kernels", list_of(comparison.kernels,

@@ -198,6 +198,19 @@ std::string memory_table(const std::vector<Change>& spaces, std::size_t width) {
   return grid.render(width);
 }
 
+std::string difference_list(const std::vector<Difference>& differences, std::size_t width) {
+  constexpr std::size_t most = 12;
+  const auto value = [](const std::optional<std::string>& text) {
+    return text ? support::quote(*text) : "nothing";
+  };
+  std::string text = "The runs differ in:\n";
+  for (std::size_t i = 0; i < std::min(most, differences.size()); ++i) {
+    const auto& [name, before, after] = differences[i];
+    text += wrap(support::shorten(name) + ": " + value(before) + " -> " + value(after), width);
+  }
+  return text + more_rows(differences.size() - std::min(most, differences.size()), width);
+}
+
 /// Says which different names were compared as one.
 std::string matched_names(const Comparison& comparison, std::size_t width) {
   std::string text;
@@ -256,6 +269,8 @@ std::string as_table(const Comparison& comparison, const Gate& gate, std::size_t
   if (!whole.copies.empty()) blocks.push_back(copy_table(whole, width));
   if (!whole.fences.empty()) blocks.push_back(fence_table(whole, width));
   if (!whole.memory.empty()) blocks.push_back(memory_table(whole.memory, width));
+  if (!comparison.conditions.differences.empty())
+    blocks.push_back(difference_list(comparison.conditions.differences, width));
 
   std::string remarks = matched_names(comparison, width);
   for (const std::string& note : comparison.notes) remarks += wrap(note, width);

@@ -15,6 +15,7 @@ struct RecordOptions {
   std::optional<std::string> tuning_cache;
   std::vector<std::string> tools;
   std::vector<std::string> settings;  ///< Each `NAME=VALUE`.
+  std::vector<std::string> tags;      ///< The same.
   bool dry_run = false;
   std::vector<std::string> command;
 };

@@ -8,6 +8,7 @@
 
 #include "cli/io/console.hpp"
 #include "support/sampling_values.hpp"
+#include "support/tags.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::cli {
@@ -95,6 +96,17 @@ void drop_inherited_rivals(const RecordOptions& options, Launch& launch) {
     launch.unset(mode_variable);
 }
 
+/// A module file or a job script may have set tags too. Later ones win.
+void add_tags(const std::vector<std::string>& tags, Launch& launch) {
+  constexpr const char* variable = "KOKKOS_TOOLS_SAMPLER_TAGS";
+  for (const std::string& tag : tags) {
+    if (!support::parse_tag(tag))
+      refuse_value("--tag", tag, "Accepted: NAME=VALUE without a comma, as in commit=4f2a.");
+    const std::string earlier = launch.value(variable);
+    launch.set(variable, (earlier.empty() ? "" : earlier + ",") + tag);
+  }
+}
+
 bool sampling_is_chosen(const Launch& launch) {
   for (const char* variable : {rate_variable, budget_variable, mode_variable,
                                "KOKKOS_TOOLS_SAMPLER_SKIP", "KOKKOS_TOOLS_SAMPLER_PROB"}) {
@@ -128,6 +140,7 @@ std::string space_time_stack_threshold(const Launch& launch) {
 void apply_options(const RecordOptions& options, Launch& launch) {
   drop_inherited_rivals(options, launch);
   for (const auto& [variable, value] : chosen_variables(options)) launch.set(variable, value);
+  add_tags(options.tags, launch);
 }
 
 void suit_tools(const std::vector<Tool>& tools, Launch& launch) {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include "analysis/processes.hpp"
 #include "analysis/ranks.hpp"
 #include "cli/report/formats.hpp"
 #include "profile/history.hpp"
@@ -92,6 +93,13 @@ Line line_of(const RowType& row, const Run& run) {
   return line;
 }
 
+template <class RowType>
+std::string rows_as_csv(const std::vector<RowType>& rows, const Run& run) {
+  std::string text = titles_of(line_of(RowType{}, run));
+  for (const RowType& row : rows) text += cells_of(line_of(row, run));
+  return text;
+}
+
 Line kernel_line(const Node& kernel, const profile::Path& regions, const Run& run) {
   profile::Row row;
   kernel.tally.store(row);
@@ -141,6 +149,9 @@ std::string history_as_csv(const Run& run) {
       line.emplace_back(key, is_unknown ? "" : std::move(text));
     }
     line.emplace_back("own_seconds", cell(own));
+    const Line usage =
+        line_of(type == "window" ? profile::WindowUsage(window) : profile::WindowUsage(), run);
+    line.insert(line.end(), usage.begin(), usage.end());
     return line;
   };
   std::string text = titles_of(line_in({}, "", {}));
@@ -195,9 +206,10 @@ std::string table_as_csv(const Run& run, const std::string& table) {
     using RowType = typename std::decay_t<decltype(run.merged.*member)>::value_type;
     if constexpr (std::is_same_v<RowType, profile::Window>) {
       text = history_as_csv(run);
+    } else if constexpr (std::is_same_v<RowType, profile::RankProcess>) {
+      text = rows_as_csv(analysis::processes_of(run.merged), run);
     } else {
-      text = titles_of(line_of(RowType{}, run));
-      for (const RowType& row : run.merged.*member) text += cells_of(line_of(row, run));
+      text = rows_as_csv(run.merged.*member, run);
     }
   });
   return text;

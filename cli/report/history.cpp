@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "profile/history.hpp"
 #include "support/text.hpp"
@@ -190,12 +191,17 @@ std::string HistoryView::describe(const TimeChange& change) const {
                                ? "at about " + clock_text(first.start)
                                : "between " + clock_text(windows[change.earliest].start) + " and " +
                                      clock_text(first.end);
+  const std::string cause = change.queued ? " The cause is the machine, not the program: the time "
+                                            "in the run queue, waiting for a core, went from " +
+                                                support::percent(change.queued->first, 0) + " to " +
+                                                support::percent(change.queued->second, 0) + "."
+                                          : "";
   return (is_region ? "Region " : "Kernel ") + support::quote_name(label_of(*change.series)) +
          " became " + support::format_fixed(factor, 1) + " times " +
          (slower ? "slower " : "faster ") + when + ", " +
          support::percent(first.start / std::max(windows.back().end, 1.0), 0) +
          " into the run: from " + format_duration(change.before) + " to " +
-         format_duration(change.after) + (is_region ? " a call." : " a launch.");
+         format_duration(change.after) + (is_region ? " a call." : " a launch.") + cause;
 }
 
 std::vector<std::string> HistoryView::describe_changes() const {
@@ -216,6 +222,32 @@ std::vector<std::string> HistoryView::describe_changes() const {
                     ".");
   }
   return lines;
+}
+
+std::vector<UsageSeries> HistoryView::usage() const {
+  constexpr double least_queued = 0.1;
+  constexpr double least_change = 1.1;
+  const auto series_of = [&](UsageSeries one, auto value_in, auto text_of) {
+    for (const Window& window : windows) {
+      const auto value = value_in(window);
+      one.points.push_back(value ? Point{static_cast<double>(*value), text_of(*value), ""}
+                                 : Point{{}, "-", ""});
+      one.most = std::max(one.most, one.points.back().value.value_or(0));
+    }
+    return one;
+  };
+  std::vector<UsageSeries> shown;
+  UsageSeries queued = series_of({"Run queue", "time without a core"}, analysis::queued_share,
+                                 [](double share) { return support::percent(share); });
+  if (queued.most >= least_queued) shown.push_back(std::move(queued));
+  for (const auto& [name, member] :
+       {std::pair("Views", &Window::live_bytes), std::pair("Resident", &Window::resident_bytes)}) {
+    UsageSeries bytes =
+        series_of({name, "memory at the window's end"}, std::mem_fn(member), support::format_bytes);
+    if (bytes.most > least_change * bytes.points.front().value.value_or(bytes.most))
+      shown.push_back(std::move(bytes));
+  }
+  return shown;
 }
 
 double launch_rate(const Window& window) {
@@ -245,6 +277,8 @@ HistoryListing history_listing(const HistoryView& history, std::size_t kernels) 
                    {"Copies", drop + 4},
                    {"Host", drop + 4}},
                   {}};
+  const std::vector<UsageSeries> usage = history.usage();
+  for (const UsageSeries& one : usage) listing.columns.push_back({one.name, drop + 1});
   for (std::size_t i = 0; i < shown.size(); ++i) {
     listing.columns.push_back({names.of(*shown[i]), i == 0 ? 0 : drop - static_cast<int>(i)});
   }
@@ -259,6 +293,7 @@ HistoryListing history_listing(const HistoryView& history, std::size_t kernels) 
     for (const profile::BreakdownPart& part : history.parts_of(window)) {
       cells.push_back(share_of_window(part.seconds, window));
     }
+    for (const UsageSeries& one : usage) cells.push_back(one.points[i].text);
     for (const Series* kernel : shown) {
       const Point point = history.point_of(*kernel, i);
       has_rough = has_rough || point.is_rough;
@@ -275,6 +310,8 @@ HistoryListing history_listing(const HistoryView& history, std::size_t kernels) 
       std::string("The shares divide the host's wall time. The columns from K1 on have the time "
                   "of one launch. Longest names the window's longest kernel") +
       (has_regions ? ", and the region with the most time outside its child regions." : ".")};
+  for (const UsageSeries& one : usage)
+    legend.front() += " " + one.name + " is the " + one.meaning + ".";
   if (has_rough)
     legend.emplace_back(
         "~ The time is rough: it has few samples or a wide interval, or leaves out launches.");

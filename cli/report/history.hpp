@@ -20,6 +20,14 @@ struct Point {
   bool is_rough = false;
 };
 
+/// A figure of the process in each window.
+struct UsageSeries {
+  std::string name;
+  std::string meaning;
+  std::vector<Point> points = {};
+  double most = 0;
+};
+
 /// It refers to the run. All its text is printable.
 class HistoryView {
  public:
@@ -45,6 +53,9 @@ class HistoryView {
   std::string label_of(const analysis::Series& one) const;
   /// The mean time of a call, or for a region with too few calls its share of the window.
   Point point_of(const analysis::Series& one, std::size_t window) const;
+
+  /// The run queue if it is long in some window, and the memory if it rises after the first.
+  std::vector<UsageSeries> usage() const;
 
   std::string describe(const analysis::TimeChange& change) const;
   /// A sentence for each of the largest changes, or one that says that none was found.

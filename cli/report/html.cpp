@@ -184,7 +184,8 @@ Json windows_data(const HistoryView& history) {
   return windows;
 }
 
-/// A row of bars for the launches, and for each of the kernels and regions that matter most.
+/// A row of bars for the launches, for the process, and for each of the kernels and regions that
+/// matter most.
 Json series_data(const HistoryView& history) {
   Json bars = Json::array();
   for (const profile::Window& window : history.windows) {
@@ -195,6 +196,12 @@ Json series_data(const HistoryView& history) {
   }
   Json rows = Json::array();
   rows.push_back({{"name", "Launches"}, {"type", "rate"}, {"unit", "per second"}, {"bars", bars}});
+  for (const UsageSeries& one : history.usage()) {
+    bars = Json::array();
+    for (const Point& point : one.points)
+      bars.push_back({{"value", or_null(point.value)}, {"text", point.text}, {"detail", ""}});
+    rows.push_back({{"name", one.name}, {"type", "rate"}, {"unit", one.meaning}, {"bars", bars}});
+  }
   std::vector<const analysis::Series*> shown = history.foremost(false, 8);
   for (const analysis::Series* region : history.foremost(true, 4)) shown.push_back(region);
   std::vector<std::string> labels;

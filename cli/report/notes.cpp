@@ -6,9 +6,12 @@
 #include <tuple>
 #include <utility>
 
+#include "analysis/advice/advice.hpp"
+#include "analysis/processes.hpp"
 #include "analysis/ranks.hpp"
 #include "profile/identity.hpp"
 #include "profile/memory_check.hpp"
+#include "support/tags.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::cli {
@@ -56,6 +59,45 @@ std::string describe_mode(const profile::Header& header) {
   if (header.rate) text += ", 1 in " + std::to_string(*header.rate);
   if (header.budget) text += " " + support::format_number(100 * *header.budget) + "%";
   return text;
+}
+
+/// `2 ranks × 2 threads on 1 core; 25% of a core each`, as far as the profile tells.
+std::string describe_size(const Run& run) {
+  const std::optional<std::string> resources = analysis::describe_resources(run.merged);
+  if (!resources) return support::count_of(run.ranks, "rank", "ranks");
+  const std::optional<double> share = analysis::core_share(run.merged);
+  if (!share) return *resources;
+  const bool several = run.ranks > 1 || run.merged.process->host_threads > 1U;
+  return *resources + "; " + percent(*share, 0) + " of a core" + (several ? " each" : "");
+}
+
+/// Each figure is left out where it is too small to explain anything.
+void add_process_facts(const profile::Process& process, double wall_seconds, Notes& facts) {
+  constexpr std::uint64_t least_resident = 100'000'000;
+  constexpr std::uint64_t least_transferred = 10'000'000;
+  constexpr double least_system_seconds = 0.05;
+  if (profile::has_slow_start(process, wall_seconds))
+    facts.push_back("start-up " + format_duration(*process.startup_seconds) + " before that");
+  const double cpu = process.cpu_seconds.value_or(0);
+  if (process.system_seconds >= std::max(least_system_seconds, 0.1 * cpu)) {
+    facts.push_back("system time " + support::percent_of(*process.system_seconds, cpu, 0) +
+                    " of the CPU time");
+  }
+  if (process.peak_resident_bytes >= least_resident)
+    facts.push_back("up to " + support::format_bytes(*process.peak_resident_bytes) + " resident");
+  if (process.read_bytes >= least_transferred)
+    facts.push_back(support::format_bytes(*process.read_bytes) + " read");
+  if (process.written_bytes >= least_transferred)
+    facts.push_back(support::format_bytes(*process.written_bytes) + " written");
+}
+
+void warn_of_process(const Run& run, Notes& notes) {
+  const std::optional<profile::Process>& process = run.merged.process;
+  if (process && !process->run_queue_seconds) {
+    notes.emplace_back(
+        "The wait for a core was not measured, because /proc had no scheduler statistics. Shared "
+        "cores would go unnoticed.");
+  }
 }
 
 void warn_of_ranks(const Run& run, Notes& notes) {
@@ -280,10 +322,11 @@ std::string heading_of(const Run& run, std::size_t number, std::size_t count) {
 
 std::vector<std::string> facts_of(const Run& run) {
   const profile::Header& header = run.merged;
-  Notes facts{support::count_of(run.ranks, "rank", "ranks"),
-              "wall time " + format_duration(header.wall_seconds),
-              support::count_of(run.kernel_total.tally.samples(), "sample", "samples") + " of " +
-                  support::count_of(run.kernel_total.tally.launches(), "launch", "launches")};
+  Notes facts{describe_size(run), "wall time " + format_duration(header.wall_seconds)};
+  if (header.process) add_process_facts(*header.process, header.wall_seconds, facts);
+  facts.push_back(support::count_of(run.kernel_total.tally.samples(), "sample", "samples") +
+                  " of " +
+                  support::count_of(run.kernel_total.tally.launches(), "launch", "launches"));
   if (!header.mode.empty()) facts.push_back(describe_mode(header));
   if (header.cost_seconds > 0 && header.wall_seconds > 0) {
     facts.push_back("sampling cost about " +
@@ -292,10 +335,19 @@ std::vector<std::string> facts_of(const Run& run) {
   const auto version = header.metadata.find("Kokkos Version");
   if (version != header.metadata.end())
     facts.push_back("Kokkos " + support::shorten(version->second));
+  if (header.tags && !header.tags->empty())
+    facts.push_back("tags " + support::shorten(support::format_tags(*header.tags)));
   return facts;
 }
 
 std::vector<std::string> warnings_of(const Run& run) {
+  Notes notes = limits_of(run);
+  if (const auto distortion = analysis::distortion_of(run))
+    notes.insert(notes.begin(), *distortion);
+  return notes;
+}
+
+std::vector<std::string> limits_of(const Run& run) {
   Notes notes;
   warn_of_ranks(run, notes);
   warn_of_ending(run, notes);
@@ -304,6 +356,7 @@ std::vector<std::string> warnings_of(const Run& run) {
   warn_of_coverage(run, notes);
   warn_of_names(run, notes);
   warn_of_scope(run, notes);
+  warn_of_process(run, notes);
   return notes;
 }
 

@@ -118,7 +118,7 @@ std::vector<std::string> report_tables() {
   profile::for_each_table([&](const char* key, auto /*table*/, profile::Need need) {
     if (need != profile::Need::if_set) tables.emplace_back(key);
   });
-  tables.insert(tables.end(), {"breakdown", "metadata"});
+  tables.insert(tables.end(), {"breakdown", "metadata", "processes"});
   return tables;
 }
 

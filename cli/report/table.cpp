@@ -90,16 +90,18 @@ std::string as_table(const Run& run, const TableLayout& layout) {
   const std::string title = title_of(run);
   std::string text = (title.empty() ? "" : fit(title, layout.width) + "\n") +
                      wrap(support::join(facts_of(run), ", "), layout.width);
+  if (const auto distortion = analysis::distortion_of(run))
+    text += paragraph({*distortion}, layout.width);
   if (layout.by == Grouping::time) {
     text += by_time(run, layout);
-    return text + paragraph(warnings_of(run), layout.width);
+    return text + paragraph(limits_of(run), layout.width);
   }
   for (Listing& listing : listings_of(run, layout))
     text += render(std::move(listing), layout.width);
   return text + paragraph(changes_in_brief(run), layout.width) +
          paragraph(mention_advice(run), layout.width) +
          paragraph(metadata_of(run, layout), layout.width) +
-         paragraph(legend_of(run), layout.width) + paragraph(warnings_of(run), layout.width);
+         paragraph(legend_of(run), layout.width) + paragraph(limits_of(run), layout.width);
 }
 
 }  // namespace kokkos_overlays::cli

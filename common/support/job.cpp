@@ -1,9 +1,12 @@
 #include "support/job.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <initializer_list>
 
+#include "support/launchers.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::support {
@@ -31,6 +34,19 @@ std::string launch_id(const Rank& rank) {
   }
   return first_of({"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "PALS_APID", "FLUX_JOB_ID",
                    "PMI_JOBID", "I_MPI_HYDRA_UUID"});
+}
+
+std::string launcher_name() {
+  for (const Launcher& launcher : launchers) {
+    if (!variable(launcher.variable).empty()) return std::string(launcher.name);
+  }
+  return {};
+}
+
+/// The password database may be on a server, which ten thousand ranks must not ask at once.
+std::string user_name() {
+  const std::string name = first_of({"USER", "LOGNAME"});
+  return name.empty() ? std::to_string(getuid()) : name;
 }
 
 bool says_warn(std::string_view text) {

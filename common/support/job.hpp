@@ -18,6 +18,12 @@ std::string job_id();
 /// that has none, such as MPICH's.
 std::string launch_id(const Rank& rank);
 
+/// A name from launchers.hpp, or nothing.
+std::string launcher_name();
+
+/// The login name, or without one the user's number.
+std::string user_name();
+
 inline constexpr const char* on_error_variable = "KOKKOS_TOOLS_OVERLAY_ON_ERROR";
 /// Whether this value of that variable is `warn`.
 bool says_warn(std::string_view value);

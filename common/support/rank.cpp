@@ -11,13 +11,13 @@
 namespace kokkos_overlays::support {
 namespace {
 
-struct Launcher {
+struct RankVariables {
   const char* index;
   std::array<const char*, 2> counts;
 };
 
 // Slurm is last: an mpirun inside one Slurm task gives all its ranks the same SLURM_PROCID.
-constexpr std::array<Launcher, 8> launchers{{
+constexpr std::array<RankVariables, 8> rank_variables{{
     {"OMPI_COMM_WORLD_RANK", {"OMPI_COMM_WORLD_SIZE"}},
     {"PMI_RANK", {"PMI_SIZE"}},
     {"MV2_COMM_WORLD_RANK", {"MV2_COMM_WORLD_SIZE"}},
@@ -48,9 +48,9 @@ bool is_mpi_singleton() {
 }  // namespace
 
 Rank find_rank() {
-  for (const Launcher& launcher : launchers) {
+  for (const RankVariables& launcher : rank_variables) {
     const std::optional<std::uint64_t> index = number_in(launcher.index);
-    if (!index || (&launcher == &launchers.back() && in_slurm_batch_script())) continue;
+    if (!index || (&launcher == &rank_variables.back() && in_slurm_batch_script())) continue;
     if (std::string_view(launcher.index) == "PMIX_RANK" && is_mpi_singleton()) continue;
     Rank rank{*index, std::nullopt, launcher.index};
     for (const char* variable : launcher.counts) {

@@ -44,7 +44,10 @@ bool ProfileFile::replace(bool final, Content&& content) {
   try {
     support::AtomicFile file(path());
     if (mode_) file.set_mode(*mode_);
-    content([&](std::string_view text) { file.write(text); });
+    content([&](std::string_view text) {
+      file.write(text);
+      bytes_written_ += text.size();
+    });
     if (final) file.sync();
     file.commit();
     release();

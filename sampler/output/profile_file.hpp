@@ -1,6 +1,8 @@
 // The profile's file.
 #pragma once
 
+#include <atomic>
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -18,6 +20,7 @@ class ProfileFile {
   /// It is empty where no profile is wanted.
   const std::string& path() const { return placement_.path; }
   const std::string& run_id() const { return placement_.run_id; }
+  std::uint64_t bytes_written() const { return bytes_written_; }
 
   /// Returns true for one caller, if the file was there before this run.
   bool claim_stale_file() { return placement_.replaces && stale_claim_.first(); }
@@ -40,6 +43,7 @@ class ProfileFile {
 
   Placement placement_;
   std::optional<unsigned> mode_;  ///< That of the profile that `record` removed.
+  std::atomic<std::uint64_t> bytes_written_{0};
   Once stale_claim_;
   Once release_;
   Once failure_warning_;

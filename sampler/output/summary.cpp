@@ -80,6 +80,21 @@ void add_timelines(Lines& lines, const profile::Header& header, const Contents& 
   }
 }
 
+/// One rank cannot tell whether the others or a stranger took its cores.
+void add_process(Lines& lines, const profile::Process& process, double wall_seconds) {
+  if (profile::has_slow_start(process, wall_seconds)) {
+    lines.push_back("Start-up took another " + format_duration(*process.startup_seconds) +
+                    ", before Kokkos was initialized.");
+  }
+  const std::uint64_t threads = process.host_threads.value_or(1);
+  const auto lost = profile::serious_loss(process, wall_seconds, static_cast<double>(threads));
+  if (!lost) return;
+  lines.push_back(
+      "warning: shared cores distort these times: " + count_of(threads, "thread", "threads") +
+      (process.cpus ? " on " + profile::describe_cpus(*process.cpus) : "") +
+      " waited for a core for " + percent_of(*lost, wall_seconds, 0) + " of the run.");
+}
+
 void add_tables(Lines& lines, const profile::Header& header, Contents& contents) {
   const double wall = header.wall_seconds;
   contents.regions.print(lines, wall, least_share * wall);
@@ -177,6 +192,7 @@ std::string summarize(const profile::Header& header, const Snapshot& snapshot, c
                   format_duration(header.wall_seconds) + ", " + std::to_string(header.samples) +
                   " timed (" + describe(plan) + "), which cost about " +
                   percent_of(header.cost_seconds, header.wall_seconds, 2) + " of the run.");
+  if (header.process) add_process(lines, *header.process, header.wall_seconds);
   add_tables(lines, header, contents);
   add_notes(lines, header, contents, plan.mode);
   if (tool) add_tool_notes(lines, header, plan, *tool);

@@ -116,6 +116,7 @@ void make_room(Contents& contents, double now) {
 
 void join(Window& kept, const Window& next, Contents& contents) {
   kept.end = next.end;
+  kept.usage = next.usage;
   kept.launches += next.launches;
   profile::merge_columns(kept.breakdown, next.breakdown);
   kept.entries.insert(kept.entries.end(), next.entries.begin(), next.entries.end());
@@ -257,12 +258,13 @@ void History::Contents::rename(const std::function<void(Key&)>& change) {
   }
 }
 
-void History::add_window(Contents& contents, const Threads& threads, double now, Moment moment) {
+void History::add_window(Contents& contents, const Threads& threads, double now, Moment moment,
+                         const profile::WindowUsage& usage) {
   const double start = contents.windows.empty() ? 0 : contents.windows.back().end;
   if (now <= start) return;
   make_room(contents, now);
   readings_.resize(std::max(readings_.size(), threads.size()));
-  Window window{start, now, 0, {}, {}};
+  Window window{start, now, 0, {}, {}, usage};
   for (std::size_t i = 0; i < threads.size(); ++i) {
     Collector collector(contents, window, moment == Moment::window_end);
     const Stretch stretch{start, readings_[i], [&](const Site& site, const SiteReading& part) {
@@ -279,17 +281,18 @@ void History::add_window(Contents& contents, const Threads& threads, double now,
                         [&](Window& kept, const Window& next) { join(kept, next, contents); });
 }
 
-void History::end_window(const Threads& threads, double now) {
+void History::end_window(const Threads& threads, double now, const profile::WindowUsage& usage) {
   const experimental::Lock lock(mutex_);
   if (!is_due(now)) return;
-  add_window(contents_, threads, now, Moment::window_end);
+  add_window(contents_, threads, now, Moment::window_end, usage);
   next_end_ = (std::floor(now / contents_.cell) + 1) * contents_.cell;
 }
 
-History::Contents History::until(const Threads& threads, double now, Moment moment) {
+History::Contents History::until(const Threads& threads, double now, Moment moment,
+                                 const profile::WindowUsage& usage) {
   const experimental::Lock lock(mutex_);
   Contents contents = contents_;
-  add_window(contents, threads, now, moment);
+  add_window(contents, threads, now, moment, usage);
   // The figures of a very short last window would be mostly noise.
   std::vector<Window>& windows = contents.windows;
   if (windows.size() > 1 && windows.back().end - windows.back().start < contents.cell / 4) {

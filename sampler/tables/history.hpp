@@ -64,7 +64,8 @@ class History {
     double end = 0;
     std::uint64_t launches = 0;
     profile::Breakdown breakdown;
-    std::vector<Entry> entries;  ///< The longest kernels and regions.
+    std::vector<Entry> entries;       ///< The longest kernels and regions.
+    profile::WindowUsage usage = {};  ///< From the start of the run to the window's end.
   };
 
   struct Contents {
@@ -83,12 +84,14 @@ class History {
   bool is_due(double now) const { return now >= next_end_.load(std::memory_order_relaxed); }
   /// Ends the current window, if it is still due. The first of `threads` initialized Kokkos, and
   /// later calls may only add to them. They may all go on running.
-  void end_window(const Threads& threads, double now);
+  void end_window(const Threads& threads, double now, const profile::WindowUsage& usage = {});
   /// The windows that have ended, and the current one up to `now`.
-  Contents until(const Threads& threads, double now, Moment moment);
+  Contents until(const Threads& threads, double now, Moment moment,
+                 const profile::WindowUsage& usage);
 
  private:
-  void add_window(Contents& contents, const Threads& threads, double now, Moment moment);
+  void add_window(Contents& contents, const Threads& threads, double now, Moment moment,
+                  const profile::WindowUsage& usage);
 
   std::atomic<double> next_end_{1};
   std::mutex mutex_;  ///< It is taken before a tree's.

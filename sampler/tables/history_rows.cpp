@@ -86,6 +86,15 @@ void store(const Times& times, bool left_out, profile::WindowSpan& row) {
   }
 }
 
+/// The usage within a window, from that up to its end and up to its start.
+profile::WindowUsage usage_since(profile::WindowUsage usage, const profile::WindowUsage& earlier) {
+  for (const auto time :
+       {&profile::WindowUsage::cpu_seconds, &profile::WindowUsage::run_queue_seconds}) {
+    if (usage.*time) usage.*time = rounded(*(usage.*time) - (earlier.*time).value_or(0));
+  }
+  return usage;
+}
+
 std::uint64_t bits_of(profile::Cells cells) {
   return (~std::uint64_t{0} >> (profile::most_windows - 1 - cells.last)) &
          (~std::uint64_t{0} << cells.first);
@@ -115,12 +124,20 @@ void visit_rows(const History::Contents& history, const RowIndex& index,
     (key.is_kernel() ? lacking_kernels : lacking_regions) |= cells;
   }
 
+  profile::WindowUsage earlier;
   for (const History::Window& window : history.windows) {
     profile::Cells covered = profile::cells_of(window.start, window.end, history.cell);
     // The last window may reach into a further cell.
     if (&window == &history.windows.back()) covered.last = profile::most_windows - 1;
     const std::uint64_t cells = bits_of(covered);
-    profile::Window row{window.start, window.end, window.launches, window.breakdown, {}, {}};
+    profile::Window row{usage_since(window.usage, earlier),
+                        window.start,
+                        window.end,
+                        window.launches,
+                        window.breakdown,
+                        {},
+                        {}};
+    earlier = window.usage;
     row.all_kernels = (lacking_kernels & cells) == 0;
     row.all_regions = (lacking_regions & cells) == 0;
     Sums sums;

@@ -26,18 +26,23 @@ SiteReading read(const Site& site) {
 }
 
 /// A timed call holds a part of the sampler's own two events, which the program's clock would not
-/// see. That matters only for many brief calls.
-void allow_for_timing(HostTime& time, const Samples& samples) {
+/// see. That matters only for many brief calls. The thread can also lose its core within that part,
+/// and `crowding` is its time without a core for each second with one.
+void allow_for_timing(HostTime& time, const Site& site, const Samples& samples, double crowding) {
   constexpr double most_bias = 150e-9;  // 60 to 120 ns were measured.
   constexpr std::uint64_t fewest_calls = 100;
   constexpr double longest_brief_call = 15e-6;
+  constexpr double usual_wait_for_core = 5e-3;
+  if (time.calls < fewest_calls) return;
   const auto calls = static_cast<double>(time.calls);
-  if (time.calls < fewest_calls || samples.steady_count() == 0 ||
-      time.seconds > longest_brief_call * calls) {
-    return;
-  }
-  const double bias = std::min(most_bias, samples.steady_mean()) * calls;
-  time.low = std::max(0.0, time.low - bias);
+  const double stalled = site.extras ? double{site.extras->stalled} : 0;
+  const double usual_call = samples.steady_count() > 0
+                                ? samples.steady_mean()
+                                : std::max(0.0, time.seconds - stalled) / calls;
+  if (usual_call > longest_brief_call) return;
+  const double bias = std::min(most_bias, usual_call) * calls;
+  const double queued = crowding * bias;
+  time.low = std::max(0.0, time.low - bias - queued - 2 * std::sqrt(queued * usual_wait_for_core));
   time.high += bias / 5;
 }
 
@@ -239,7 +244,7 @@ void find_nested_kernels(ThreadTimes& times) {
 }
 
 ThreadTimes measure(const SpanTree& tree, const OpenSpans& open, const Stretch* stretch, double now,
-                    Moment moment) {
+                    Moment moment, double crowding = 0) {
   ThreadTimes times;
   // By index: the span that holds whatever lies within this site.
   std::vector<std::uint32_t> holders;
@@ -273,7 +278,7 @@ ThreadTimes measure(const SpanTree& tree, const OpenSpans& open, const Stretch* 
     // A window's bounds are those of its samples, which is what comparing windows needs.
     if (stretch == nullptr) {
       time.unnoticed = most_unnoticed(reading, open, site.extras && site.extras->stalled > 0);
-      allow_for_timing(time, reading.samples);
+      allow_for_timing(time, site, reading.samples, crowding);
     }
     times.calls += reading.calls;
     time.holder = index != 0 ? holders[site.parent->index] : 0;
@@ -390,8 +395,10 @@ SiteReading StoredReading::load() const {
   return reading;
 }
 
-ThreadTimes measure_thread(const SpanTree& tree, const OpenSpans& open, double now, Moment moment) {
-  return measure(tree, open, nullptr, now, moment);
+ThreadTimes measure_thread(const SpanTree& tree, const OpenSpans& open, double now, Moment moment,
+                           double queued) {
+  return measure(tree, open, nullptr, now, moment,
+                 queued / std::max({now - queued, 0.05 * now, 1e-9}));
 }
 
 ThreadTimes measure_stretch(const SpanTree& tree, const OpenSpans& open, const Stretch& stretch,

@@ -103,8 +103,9 @@ class StoredReading {
 /// One thread's readings at one moment, by the index of the site.
 using ThreadReadings = std::deque<StoredReading>;
 
-/// The tree's thread may be running.
-ThreadTimes measure_thread(const SpanTree& tree, const OpenSpans& open, double now, Moment moment);
+/// The tree's thread may be running. It has waited `queued` seconds for a core.
+ThreadTimes measure_thread(const SpanTree& tree, const OpenSpans& open, double now, Moment moment,
+                           double queued);
 
 /// A stretch of the run, and the thread's readings at its start.
 struct Stretch {

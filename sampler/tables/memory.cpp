@@ -42,7 +42,6 @@ void MemoryTable::Row::set_live_bytes(std::uint64_t now) {
   saved_after_peak = space->peaks;
   space->bytes += now - live_bytes;
   live_bytes = now;
-  most_live_bytes = std::max(most_live_bytes, now);
 }
 
 MemoryTable::Space& MemoryTable::space_named(std::string_view name) {
@@ -90,7 +89,7 @@ void MemoryTable::release(Live allocation) {
   ++addresses_left_;
 }
 
-void MemoryTable::allocate(const Allocate& event, PathId path) {
+void MemoryTable::allocate(const Allocate& event, PathId path, const Clock& clock) {
   const auto& [space_name, label, address, bytes] = event;
   const experimental::Lock lock(mutex_);
   Space& space = space_named(space_name.view());
@@ -114,10 +113,20 @@ void MemoryTable::allocate(const Allocate& event, PathId path) {
     has_unlisted_ = true;
   }
   row.set_live_bytes(row.live_bytes + bytes);
-  if (space.bytes <= space.peak_bytes) return;
-  space.peak_bytes = space.bytes;
-  space.peak_path = path;
-  ++space.peaks;
+  if (row.live_bytes <= row.most_live_bytes && space.bytes <= space.peak_bytes) return;
+  const double now = clock.now();
+  if (row.live_bytes > row.most_live_bytes) {
+    if (row.most_live_bytes > 0 && !row.trend) row.trend = std::make_unique<Trend>();
+    if (row.trend) row.trend->note(now, row.live_bytes);
+    row.most_live_bytes = row.live_bytes;
+    row.most_live_allocations = row.allocations - row.frees;
+  }
+  if (space.bytes > space.peak_bytes) {
+    space.trend.note(now, space.bytes);
+    space.peak_bytes = space.bytes;
+    space.peak_path = path;
+    ++space.peaks;
+  }
 }
 
 void MemoryTable::deallocate(const Deallocate& event) {
@@ -143,13 +152,20 @@ void MemoryTable::deallocate(const Deallocate& event) {
   }
 }
 
-MemoryTable::Contents MemoryTable::contents() const {
-  Contents contents = read();
+MemoryTable::Contents MemoryTable::contents(double now) const {
+  Contents contents = read(now);
   for (Peak& peak : contents.peaks) list_largest(contents.labels, peak.row);
   return contents;
 }
 
-MemoryTable::Contents MemoryTable::read() const {
+std::uint64_t MemoryTable::live_bytes() const {
+  const experimental::Lock lock(mutex_);
+  std::uint64_t bytes = 0;
+  for (const Space& space : spaces_) bytes += space.bytes;
+  return bytes;
+}
+
+MemoryTable::Contents MemoryTable::read(double now) const {
   const experimental::Lock lock(mutex_);
   Folding folding;
   for (const Row& row : rows_) folding.count(*row.label, row.allocations);
@@ -172,10 +188,15 @@ MemoryTable::Contents MemoryTable::read() const {
       label.bytes += row.bytes;
       label.bytes_at_peak += row.bytes_at_peak();
       label.most_live_bytes += row.most_live_bytes;
+      if (const std::optional<double> growth = row.trend ? row.trend->growth(now) : std::nullopt) {
+        profile::merge::sum(label.growth, growth);
+        profile::merge::sum(label.most_live_allocations, {row.most_live_allocations});
+      }
     }
     Peak& peak = contents.peaks.emplace_back(Peak{{}, space.peak_path});
     peak.row.space = space.name;
     peak.row.peak_bytes = space.peak_bytes;
+    peak.row.growth_bytes_per_second = space.trend.growth(now);
   }
   return contents;
 }

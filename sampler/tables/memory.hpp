@@ -3,7 +3,9 @@
 
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -14,6 +16,8 @@
 #include "profile/profile.hpp"
 #include "sampler/tables/address_map.hpp"
 #include "sampler/tables/catalog.hpp"
+#include "sampler/tables/trend.hpp"
+#include "sampler/timers/clock.hpp"
 
 namespace kokkos_overlays::sampler {
 
@@ -26,7 +30,8 @@ class MemoryTable {
 
   explicit MemoryTable(std::uint64_t max_rows, std::size_t address_limit = most_addresses);
 
-  void allocate(const Allocate& event, PathId path);
+  /// It reads the clock only if the label or the space has never held so much.
+  void allocate(const Allocate& event, PathId path, const Clock& clock);
   /// The free of memory that was never announced is ignored. Kokkos sends such frees for the
   /// scratch space that it allocated before it loaded the tool.
   void deallocate(const Deallocate& event);
@@ -43,12 +48,16 @@ class MemoryTable {
     std::uint64_t bytes_at_peak;
     std::uint64_t most_live_bytes;
     std::uint64_t frees;
+    std::optional<double> growth = {};
+    std::optional<std::uint64_t> most_live_allocations = {};
   };
   struct Contents {
     std::vector<Peak> peaks;
     std::vector<Label> labels;
   };
-  Contents contents() const;
+  Contents contents(double now) const;
+  /// In all spaces.
+  std::uint64_t live_bytes() const;
 
  private:
   /// An allocation's size and its row, packed so that a million of them take 34 MB.
@@ -63,6 +72,7 @@ class MemoryTable {
     std::uint64_t peak_bytes = 0;
     std::uint64_t peaks = 0;  ///< How often the peak has risen.
     PathId peak_path = root_path;
+    Trend trend;
     AddressMap<Live> live;
     std::unordered_map<const Name*, std::uint32_t> rows;
   };
@@ -77,7 +87,9 @@ class MemoryTable {
     std::uint64_t bytes = 0;
     std::uint64_t live_bytes = 0;
     std::uint64_t most_live_bytes = 0;
-    std::uint64_t unlisted_bytes = 0;  ///< The live bytes whose addresses are not kept.
+    std::uint64_t most_live_allocations = 0;  ///< When it had those bytes.
+    std::unique_ptr<Trend> trend;             ///< A label with one allocation needs none.
+    std::uint64_t unlisted_bytes = 0;         ///< The live bytes whose addresses are not kept.
     // A new peak does not visit the rows. Each row instead saves its live bytes at its first change
     // after a peak, and one that has not changed since still has them.
     std::uint64_t saved_bytes = 0;
@@ -90,7 +102,7 @@ class MemoryTable {
   };
 
   /// It holds the lock, and so leaves the sorting to its caller.
-  Contents read() const;
+  Contents read(double now) const;
   Space& space_named(std::string_view name);
   Row& row_for(Space& space, const char* label);
   Row& find_row(Space& space, const char* label);

@@ -31,17 +31,18 @@ Snapshot::Snapshot(const SharedTables& shared, const std::vector<const ThreadTab
                    const Options& options)
     : options_(options),
       tables_(threads),
-      memory_(shared.memory.contents()),
+      memory_(shared.memory.contents(options.now)),
       sections_(shared.sections.rows(options.now)),
       metadata_(shared.metadata.values()) {
   // This comes first, so that its working memory is free again.
   if (options.history != nullptr)
-    history_ = options.history->until(threads, options.now, options.moment);
+    history_ = options.history->until(threads, options.now, options.moment, options.usage);
   threads_.reserve(threads.size());
   for (const ThreadTables* thread : threads) {
     // The pairs come first, so that the times cover all of their sites.
     pairs_.push_back(thread->tree.successors().pairs());
-    threads_.push_back(measure_thread(thread->tree, thread->open, options.now, options.moment));
+    threads_.push_back(measure_thread(thread->tree, thread->open, options.now, options.moment,
+                                      options.usage.run_queue_seconds.value_or(0)));
   }
   index_ = RowIndex(threads_, shared.catalog, history_);
 }
@@ -116,7 +117,8 @@ void Snapshot::visit(const Visitor<profile::Memory>& visitor) const {
 void Snapshot::visit(const Visitor<profile::Allocation>& visitor) const {
   for (const MemoryTable::Label& label : memory_.labels) {
     visitor({*label.space, std::string(label.name->text), label.allocations, label.bytes,
-             label.name->is_pattern, label.most_live_bytes, label.frees});
+             label.name->is_pattern, label.most_live_bytes, label.frees, label.growth,
+             label.most_live_allocations});
   }
 }
 

@@ -27,6 +27,7 @@ class Snapshot {
     Moment moment = Moment::flush;
     bool fenced = false;  ///< Picks of device kernels are fenced.
     History* history = nullptr;
+    profile::WindowUsage usage = {};  ///< Since the start.
   };
 
   /// The first of `threads` initialized Kokkos. All of them may go on running.

@@ -79,7 +79,7 @@ Profile rank_with(const std::vector<double>& ends, const std::vector<WindowKerne
   Profile run = balanced(whole_profile_of({host_kernel("k", 0.5)}, rank, ranks), ends.back() - 0.5);
   for (const double end : ends) {
     const double start = run.history.empty() ? 0 : run.history.back().end;
-    run.history.push_back({start, end, 100, {0, 0, 0, end - start}, kernels, {}, true, true});
+    run.history.push_back({{}, start, end, 100, {0, 0, 0, end - start}, kernels, {}, true, true});
   }
   return run;
 }

@@ -12,12 +12,6 @@ Words solver_command(const std::string& program = in_build("bin/cg")) {
   return {program, "500", "1000"};
 }
 
-Words mpirun(int ranks) {
-  return {"mpirun", "--allow-run-as-root", "--oversubscribe", "-n", std::to_string(ranks)};
-}
-
-bool has_open_mpi() { return text::contains(run_program({"mpirun", "--version"}).out, "Open MPI"); }
-
 Outcome succeeded(Outcome outcome) {
   INFO(outcome.out << outcome.err);
   REQUIRE(outcome.status == 0);

@@ -72,4 +72,11 @@ class Workspace : public Scratch {
 std::string overlay_command();
 bool is_installed(const std::string& program);
 
+inline bool has_open_mpi() {
+  return text::contains(run_program({"mpirun", "--version"}).out, "Open MPI");
+}
+inline Words mpirun(int ranks) {
+  return {"mpirun", "--allow-run-as-root", "--oversubscribe", "-n", std::to_string(ranks)};
+}
+
 }  // namespace ko_test

@@ -1,5 +1,7 @@
 // The overlays under Kokkos 5, in PennyLane's Lightning-Kokkos. Unlike Debian's Kokkos, it sends
 // fence events.
+#include <sched.h>
+
 #include "tests/real/exact_counts.hpp"
 
 namespace ko_test {
@@ -21,7 +23,7 @@ std::string why_no_lightning() {
   SKIP_UNLESS(reason.empty(), reason)
 
 /// The recorder needs no fences, unless the settings say otherwise.
-WholeRun run_circuit(const std::string& list, Environment short_settings = {}) {
+WholeRun run_circuit(const std::string& list, Environment short_settings = {}, int qubits = 6) {
   const Scratch folder;
   short_settings.insert({{"SAMPLER_OUTPUT", folder / "p.json"},
                          {"RECORDER_LOG", folder / "log"},
@@ -30,8 +32,9 @@ WholeRun run_circuit(const std::string& list, Environment short_settings = {}) {
                          {"OMP_PROC_BIND", "false"},
                          {"OMP_WAIT_POLICY", "passive"}});
   if (!list.empty()) short_settings["KOKKOS_TOOLS_LIBS"] = library_list(list);
-  const Outcome outcome = run_program({python, in_source("tests/real/programs/circuit.py")},
-                                      {settings(short_settings)});
+  const Outcome outcome =
+      run_program({python, in_source("tests/real/programs/circuit.py"), std::to_string(qubits)},
+                  {settings(short_settings)});
   WholeRun run{{{outcome, read_log(folder / "log")}, read_file(folder / "p.json"), {}}, {}};
   if (!run.text.empty()) run.all = profile::parse(run.text);
   return run;
@@ -94,6 +97,19 @@ TEST_CASE("under Kokkos 5 the tool behind the sampler gets every Nth kernel, and
   CHECK(sampled.out == alone.out);
   CHECK(sampled.kernels() == expected);
   CHECK(sampled.after("a begin_fence").size() == alone.after("a begin_fence").size());
+}
+
+TEST_CASE(
+    "OpenMP's threads and places reach the profile, and the summary warns if they share one") {
+  SKIP_WITHOUT_LIGHTNING();
+  const std::string core = std::to_string(sched_getcpu());
+  const WholeRun run = run_circuit(
+      "sampler",
+      {{"OMP_NUM_THREADS", "3"}, {"OMP_PROC_BIND", "true"}, {"OMP_PLACES", "{" + core + "}"}}, 20);
+  CHECK(run.all.process.value().host_threads == 3U);
+  CHECK(run.all.process->cpus == core);
+  CHECK(run.all.process->most_run_queue_seconds > 0.2 * run.all.wall_seconds);
+  CHECK_THAT(run.err, Has("warning: shared cores distort these times: 3 threads on core " + core));
 }
 
 }  // namespace

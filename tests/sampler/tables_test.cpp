@@ -224,6 +224,7 @@ TEST_CASE("the memory table's peak and its labels are those of a full replay, pa
   const std::size_t address_limit = GENERATE(1000, 5);
   std::mt19937 random(GENERATE(1U, 2U, 3U));
   MemoryTable table(100, address_limit);
+  const Clock clock;
   std::map<std::uint64_t, std::pair<std::string, std::uint64_t>> live;
   std::map<std::string, std::uint64_t> at_peak;
   std::uint64_t peak = 0;
@@ -236,7 +237,7 @@ TEST_CASE("the memory table's peak and its labels are those of a full replay, pa
     }
     live[place] = {std::string(1, static_cast<char>('a' + random() % 8)), 1 + random() % 1000};
     table.allocate({{"Host"}, live[place].first.c_str(), address(place), live[place].second},
-                   root_path);
+                   root_path, clock);
     std::map<std::string, std::uint64_t> now;
     std::uint64_t sum = 0;
     for (const auto& [key, allocation] : live) {
@@ -245,7 +246,7 @@ TEST_CASE("the memory table's peak and its labels are those of a full replay, pa
     }
     if (sum > peak) std::tie(peak, at_peak) = std::tie(sum, now);
   }
-  const profile::Memory found = table.contents().peaks.at(0).row;
+  const profile::Memory found = table.contents(clock.now()).peaks.at(0).row;
   std::map<std::string, std::uint64_t> labels;
   for (const profile::LabelBytes& label : found.at_peak) labels[label.label] = label.bytes;
   CHECK(found.peak_bytes == peak);

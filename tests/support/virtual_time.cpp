@@ -1,5 +1,6 @@
 #include "tests/support/virtual_time.hpp"
 
+#include <dlfcn.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -7,11 +8,15 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cerrno>
 #include <cmath>
 #include <csignal>
+#include <cstdio>
 #include <ctime>
+#include <string>
 #include <string_view>
 
+#include "support/text.hpp"
 #include "tests/support/simulated_device.hpp"
 
 namespace {
@@ -21,6 +26,8 @@ constexpr std::int64_t reading_cost = 25;
 
 std::atomic<std::int64_t> virtual_nanoseconds{-1};
 std::atomic<std::uint64_t> watch_readings{0};
+std::atomic<std::int64_t> queued_nanoseconds{0};
+std::atomic<bool> has_proc{true};
 thread_local std::uint64_t readings = 0;
 thread_local std::uint64_t stall_at_reading = 0;
 thread_local std::int64_t stall = 0;
@@ -60,6 +67,26 @@ extern "C" [[gnu::visibility("default")]] int clock_gettime(clockid_t clock,
   return 0;
 }
 
+// The real scheduler's statistics do not fit the fake clock. Only the first thread has any time.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+extern "C" [[gnu::visibility("default")]] std::FILE* fopen(const char* path, const char* mode) {
+  namespace support = kokkos_overlays::support;
+  if (!has_proc && support::starts_with(path, "/proc/")) {
+    errno = ENOENT;
+    return nullptr;
+  }
+  if (virtual_nanoseconds < 0 || !support::ends_with(path, "/schedstat"))
+    return reinterpret_cast<decltype(&fopen)>(dlsym(RTLD_NEXT, "fopen"))(path, mode);
+  const bool is_first = support::contains(path, "/" + std::to_string(getpid()) + "/");
+  const std::string text = is_first ? std::to_string(virtual_nanoseconds - queued_nanoseconds) +
+                                          " " + std::to_string(queued_nanoseconds) + " 1\n"
+                                    : "0 0 1\n";
+  std::FILE* file = fmemopen(nullptr, text.size() + 1, "w+");
+  std::fputs(text.c_str(), file);
+  std::fseek(file, 0, SEEK_SET);
+  return file;
+}
+
 namespace ko_test {
 
 void start_virtual_time() { virtual_nanoseconds = second; }
@@ -67,6 +94,13 @@ void start_virtual_time() { virtual_nanoseconds = second; }
 void jump_to(double time) {
   virtual_nanoseconds = std::max<std::int64_t>(virtual_nanoseconds, std::llround(time * second));
 }
+
+void wait_for_core(double seconds) {
+  virtual_nanoseconds += std::llround(seconds * second);
+  queued_nanoseconds += std::llround(seconds * second);
+}
+
+void hide_proc() { has_proc = false; }
 
 void stall_after_readings(int count, double seconds) {
   stall_at_reading = readings + static_cast<std::uint64_t>(count);

@@ -1,5 +1,6 @@
 // A fake clock for the built plugins. A program that links this defines clock_gettime, so every
-// library that it loads reads the time that the test sets.
+// library that it loads reads the time that the test sets. It also defines fopen, for
+// the scheduler's statistics.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +11,10 @@ namespace ko_test {
 void start_virtual_time();
 /// A WaitUntil for the simulated device.
 void jump_to(double time);
+/// Lets time pass that the first thread spends in the run queue.
+void wait_for_core(double seconds);
+/// From now on fopen finds no file in /proc.
+void hide_proc();
 /// The calling thread loses its core for `seconds`, right after `count` more of its readings.
 void stall_after_readings(int count, double seconds);
 /// Waits until the sampler's watch thread has made a whole round. That thread's readings are free.

@@ -11,11 +11,17 @@ namespace {
 
 using support::format_duration;
 
+// The C library may give a block back to the system from the first size on, and always does from
+// the second. Each page of the next such block then costs a fault.
+constexpr std::uint64_t least_mapped = 128U << 10U;
+constexpr double always_mapped = 32U << 20U;
+
 /// All that the profile has under one label.
 struct View {
   std::uint64_t allocations = 0;
   double bytes = 0;
   double most_live_bytes = 0;
+  double mapped_bytes = 0;  ///< Those on the host that are large enough for pages of their own.
   double allocator_seconds = 0;  ///< The most that allocating and freeing is taken to cost.
   std::uint64_t initializations = 0;
   double kernel_seconds = 0;  ///< In initialization and destruction.
@@ -49,6 +55,10 @@ std::map<std::string, View> collect_views(const Context& context) {
     View& view = views[row.label];
     view.allocations += row.allocations;
     view.bytes += static_cast<double>(row.bytes);
+    if (row.space == "Host" &&
+        row.bytes / std::max<std::uint64_t>(1, row.allocations) >= least_mapped)
+      view.mapped_bytes +=
+          static_cast<double>(row.bytes - std::min(row.bytes, row.most_live_bytes));
     view.most_live_bytes += static_cast<double>(row.most_live_bytes);
     view.allocator_seconds += static_cast<double>(row.allocations) * allocator_seconds(row);
   }
@@ -82,8 +92,35 @@ double claim_allocator_time(const View& view, double share, Context& context) {
   return claimed;
 }
 
+struct PageFaults {
+  double count = 0;
+  double seconds = 0;  ///< Of wall time, summed over the ranks.
+};
+
+/// The View's share of the process's faults and system time, by its part of all `mapped_bytes`.
+PageFaults page_faults_of(const View& view, double mapped_bytes, const Context& context) {
+  constexpr double page = 4096;
+  constexpr double huge_page = 2U << 20U;
+  constexpr double most_seconds_a_byte = 1e-9;
+  const std::optional<profile::Process>& process = context.tables.process;
+  if (!process || view.mapped_bytes == 0) return {};
+  const double share = view.mapped_bytes / mapped_bytes;
+  const auto faults = static_cast<double>(process->page_faults.value_or(0));
+  // Each page that the process keeps has faulted once in any case.
+  const double kept = static_cast<double>(process->peak_resident_bytes.value_or(0)) *
+                      static_cast<double>(context.run.ranks);
+  const bool is_always_mapped = view.bytes / static_cast<double>(view.allocations) >= always_mapped;
+  const double bytes =
+      std::clamp(is_always_mapped ? faults * huge_page : share * (faults * page - kept), 0.0,
+                 view.mapped_bytes);
+  const double system =
+      std::min(share * process->system_seconds.value_or(0), bytes * most_seconds_a_byte);
+  return {std::min(share * faults, bytes / page),
+          system / static_cast<double>(threads_of(*process))};
+}
+
 std::string evidence_for(const std::string& label, const View& view, std::uint64_t count,
-                         double allocator) {
+                         double allocator, const PageFaults& faults) {
   std::string text =
       label.empty() ? "A View with an empty label" : "The View " + support::quote_name(label);
   text += " is created " + std::to_string(count) + " times";
@@ -100,6 +137,10 @@ std::string evidence_for(const std::string& label, const View& view, std::uint64
     text += " Allocating and freeing it, which Kokkos does not time, is estimated at " +
             format_duration(allocator) + ".";
   }
+  if (faults.count >= static_cast<double>(count)) {
+    text += " Its new pages account for about " + support::format_fixed(faults.count, 0) +
+            " page faults, which take " + format_duration(faults.seconds) + ".";
+  }
   return text;
 }
 
@@ -107,7 +148,10 @@ std::string evidence_for(const std::string& label, const View& view, std::uint64
 
 std::vector<Advice> find_repeated_views(Context& context) {
   std::vector<Advice> found;
-  for (const auto& [label, view] : collect_views(context)) {
+  const std::map<std::string, View> views = collect_views(context);
+  double mapped_bytes = 0;
+  for (const auto& [label, view] : views) mapped_bytes += view.mapped_bytes;
+  for (const auto& [label, view] : views) {
     const std::uint64_t count = std::max(view.allocations, view.initializations);
     if (!context.is_repeated(count)) continue;
     // Views that share a label and exist at the same time cannot be one View.
@@ -116,12 +160,15 @@ std::vector<Advice> find_repeated_views(Context& context) {
                               : static_cast<double>(context.run.ranks) / static_cast<double>(count);
     if (needed > 0.5) continue;
     const double allocator = claim_allocator_time(view, 1 - needed, context);
+    const PageFaults faults = page_faults_of(view, mapped_bytes, context);
 
     Advice& advice = found.emplace_back();
     advice.subjects = {label};
     advice.regions = view.regions.value_or(Path());
-    advice.saving_seconds = (1 - needed) * view.kernel_seconds + allocator;
-    advice.evidence = evidence_for(label, view, count, allocator);
+    // An initialization is the first to touch the pages, so its time has the faults.
+    advice.saving_seconds =
+        std::max((1 - needed) * view.kernel_seconds, faults.seconds) + allocator;
+    advice.evidence = evidence_for(label, view, count, allocator, faults);
     advice.action = "Create the View once, before the loop, and use it in every step.";
     if (label.empty()) {
       advice.action =

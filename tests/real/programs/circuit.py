@@ -3,9 +3,11 @@
 It calls the wheel's compiled simulator directly, because `import pennylane` takes seconds.
 """
 
+import sys
+
 from pennylane_lightning import lightning_kokkos_ops as lightning
 
-QUBITS = 6
+QUBITS = int(sys.argv[1]) if len(sys.argv) > 1 else 6
 LAYERS = 20
 
 

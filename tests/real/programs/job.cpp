@@ -1,6 +1,7 @@
 // A real Kokkos program that does what its arguments say, one after the other.
 //
 //   NAME=N     launches the kernel NAME so many times
+//   spin=S     launches the kernel `spin`, which keeps a core busy for so many seconds
 //   run=CMD    runs a shell command
 //   exit=N     exits without finalizing
 //   daemon     calls daemon(3), whose first process ends through _exit
@@ -24,6 +25,12 @@ extern "C" [[gnu::visibility("default")]] void job_step(const char* text) {
   } else if (name == "run") {
     // NOLINTNEXTLINE(bugprone-command-processor): the tests run one program from another.
     if (std::system(value.c_str()) != 0) std::abort();
+  } else if (name == "spin") {
+    const double seconds = std::stod(value);
+    Kokkos::parallel_for("spin", Range(0, 1), [=](int) {
+      const Kokkos::Timer timer;
+      while (timer.seconds() < seconds) continue;
+    });
   } else if (name == "exit") {
     std::exit(std::stoi(value));
   } else if (name == "daemon") {

@@ -1,0 +1,8 @@
+add_library(ko_process_probe STATIC
+  process/cpu_limit.cpp
+  process/gpus.cpp
+  process/host_threads.cpp
+  process/system_files.cpp
+  process/usage.cpp)
+ko_layer(ko_process_probe PUBLIC probes/process)
+target_link_libraries(ko_process_probe PUBLIC ko_support PRIVATE ${CMAKE_DL_LIBS})

@@ -1,0 +1,57 @@
+#include "probes/process/gpus.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "support/job.hpp"
+#include "support/text.hpp"
+
+namespace kokkos_overlays::probes {
+namespace {
+
+using Names = std::vector<std::string>;
+
+/// Applies a variable whose numbers choose among `visible`. It may also hold UUIDs.
+void narrow(Names& visible, const char* variable) {
+  const std::string list = support::variable(variable);
+  if (list.empty()) return;
+  Names chosen;
+  for (const std::string_view entry : support::split(list, ',')) {
+    const std::optional<std::uint64_t> number = support::parse_whole(entry);
+    if (number && *number < visible.size()) {
+      chosen.push_back(visible[*number]);
+    } else if (!support::trim(entry).empty()) {
+      chosen.emplace_back(support::trim(entry));
+    }
+  }
+  visible = std::move(chosen);
+}
+
+}  // namespace
+
+Names visible_gpus(std::string_view backend, const SystemFiles& files) {
+  Names visible;
+  if (backend == "Cuda") {
+    for (const std::size_t count = files.numbered("/dev", "nvidia").size(); visible.size() < count;)
+      visible.push_back(std::to_string(visible.size()));
+    narrow(visible, "CUDA_VISIBLE_DEVICES");
+  } else if (backend == "HIP") {
+    narrow(visible, "ROCR_VISIBLE_DEVICES");
+    const bool has_own = !support::variable("HIP_VISIBLE_DEVICES").empty();
+    narrow(visible, has_own ? "HIP_VISIBLE_DEVICES" : "CUDA_VISIBLE_DEVICES");
+  } else if (backend == "SYCL") {
+    narrow(visible, "ZE_AFFINITY_MASK");
+  }
+  return visible;
+}
+
+bool gpus_are_renumbered() {
+  constexpr std::array variables{"SLURM_GPUS_PER_TASK", "SLURM_GPU_BIND", "SLURM_TRES_BIND",
+                                 "JSM_NAMESPACE_RANK"};
+  return support::contains(support::variable("SLURM_TRES_PER_TASK"), "gpu") ||
+         std::any_of(variables.begin(), variables.end(),
+                     [](const char* name) { return !support::variable(name).empty(); });
+}
+
+}  // namespace kokkos_overlays::probes
