@@ -55,7 +55,7 @@ if(TARGET kokkos-overlay)
 endif()
 
 # These only start other programs, so their own speed is in no figure.
-foreach(name IN ITEMS advice cost gpu kokkos solver tuner)
+foreach(name IN ITEMS advice cost gpu kokkos solver)
   if(TARGET bench_${name})
     target_compile_options(bench_${name} PRIVATE -O0)
   endif()

@@ -56,8 +56,9 @@ std::vector<const ThreadTables*> tables_of_threads() {
 /// What the fast path takes for one call on this machine. It is too brief to time where it runs.
 double time_counting(const Clock& clock) {
   constexpr int calls = 200;
-  // The SDK's part of the path, which finds the thread and keeps the ids, takes half as long again.
-  constexpr double with_sdk = 1.5;
+  // In a program a call also passes through the SDK, and finds its branches less well predicted.
+  // perf shows about this factor between the sampler's time there and this loop's.
+  constexpr double in_program = 2.5;
   constexpr SpanTag tag = SpanTag::kernel(KernelKind::parallel_for, 0);
   const char* volatile name = "A kernel's name of the usual length";
   Catalog catalog(1);
@@ -73,7 +74,7 @@ double time_counting(const Clock& clock) {
     }
     least = std::min(least, clock.now() - start - clock.reading_cost());
   }
-  return with_sdk * std::max(0.0, least) / calls;
+  return in_program * std::max(0.0, least) / calls;
 }
 
 }  // namespace

@@ -30,6 +30,7 @@ Context::Context(const Run& of) : run(of), tables(of.merged) {
   }
   measure_launches();
   measure_round_trip();
+  measure_device_idle();
   collect_host_code();
 }
 
@@ -68,6 +69,15 @@ void Context::measure_round_trip() {
   const bool measured =
       has_fence_latency(tables) && quickest && *quickest <= profile::longest_round_trip;
   round_trip_ = measured ? *quickest : profile::usual_round_trip;
+}
+
+void Context::measure_device_idle() {
+  double busy = 0;
+  for (const profile::Row& row : tables.kernels) {
+    if (profile::is_device(row.backend))
+      busy += static_cast<double>(row.launches) * work_per_launch(row);
+  }
+  device_idle_ = std::max(0.0, run.wall_seconds - busy);
 }
 
 void Context::collect_host_code() {

@@ -45,6 +45,8 @@ class Context {
   double round_trip() const { return round_trip_; }
   /// The time of one launch, without the latency that a fence adds to it. It is 0 if unknown.
   double work_per_launch(const profile::Row& kernel) const;
+  /// The wall time in which no kernel ran on the device, summed over the ranks.
+  double device_idle_seconds() const { return device_idle_; }
   /// The host's wait for the first kernel of a pair, over all of its count. The sampler's own fence
   /// has it where the launch was picked, and otherwise the fence or copy that follows.
   struct Wait {
@@ -63,6 +65,7 @@ class Context {
   const Pairs& pairs_around(SpanKind kind, const std::string& name, const Path& path) const;
   void measure_launches();
   void measure_round_trip();
+  void measure_device_idle();
   void collect_host_code();
 
   using KernelKey =
@@ -73,6 +76,7 @@ class Context {
   std::map<std::tuple<std::string, std::string, Path>, Pairs> pairs_;
   std::map<std::string, LaunchCost> launch_costs_;
   double round_trip_ = 0;
+  double device_idle_ = 0;
   std::map<Path, double> host_code_;
 };
 

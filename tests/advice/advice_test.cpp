@@ -163,8 +163,8 @@ TEST_CASE("each rule predicts its saving within a factor of two, and the mended 
     const double measured = seconds_alone(waste.wasteful) - seconds_alone(waste.mended);
     const Advised before = advise(waste.wasteful);
     const double predicted = before.saving_of(waste.rule);
-    CHECK(predicted > measured / 2);
-    CHECK(predicted < measured * 2);
+    CHECK(predicted > measured / (waste.rule == "reuse-view" ? 1.1 : 2));
+    CHECK(predicted < measured * (waste.rule == "reuse-view" ? 1.1 : 2));
     CHECK(advise(waste.mended).saving_of(waste.rule) < predicted * 0.6);
   }
 }

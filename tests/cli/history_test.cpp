@@ -335,14 +335,19 @@ TEST_CASE("ranks merge window by window, and their merged profile reports as the
 TEST_CASE("CSV has a line for each window, part, kernel and region") {
   Profile run = rank_with({1}, {timed("=k", 0.5)});
   run.history[0].regions = {{timed("", 0.75, 3), {"a", "b"}, 0.25}};
+  run.history[0].cpu_seconds = 0.5;
+  run.history[0].live_bytes = 64;
   CHECK(lines_of(by_time(json_of(run), {"--format", "csv"})) ==
         Words{("start,end,type,name,backend,launches,samples,seconds,seconds_low,seconds_high,"
-               "mean_seconds,partial,own_seconds"),
-              R"(0,1,"window","","",100,,1,,,,false,)", R"(0,1,"part","kernels","",,,0,,,,false,)",
-              R"(0,1,"part","fences","",,,0,,,,false,)", R"(0,1,"part","copies","",,,0,,,,false,)",
-              R"(0,1,"part","host","",,,1,,,,false,)",
-              R"(0,1,"kernel","'=k","Serial",100,100,0.5,0.5,0.5,0.005,false,)",
-              R"(0,1,"region","a/b","",3,3,0.75,0.75,0.75,0.25,false,0.25)"});
+               "mean_seconds,partial,own_seconds,cpu_seconds,run_queue_seconds,live_bytes,"
+               "resident_bytes"),
+              R"(0,1,"window","","",100,,1,,,,false,,0.5,,64,)",
+              R"(0,1,"part","kernels","",,,0,,,,false,,,,,)",
+              R"(0,1,"part","fences","",,,0,,,,false,,,,,)",
+              R"(0,1,"part","copies","",,,0,,,,false,,,,,)",
+              R"(0,1,"part","host","",,,1,,,,false,,,,,)",
+              R"(0,1,"kernel","'=k","Serial",100,100,0.5,0.5,0.5,0.005,false,,,,,)",
+              R"(0,1,"region","a/b","",3,3,0.75,0.75,0.75,0.25,false,0.25,,,,)"});
 }
 
 TEST_CASE("a missing or broken history, or a format without one, is refused with the cause") {

@@ -13,27 +13,15 @@ using support::format_duration;
 /// Less than this outside the regions is the start-up of any program.
 constexpr double usual_start_up = 0.1;
 
-struct Times {
-  double host_code = 0;  ///< In the region and in those within it.
-  double device = 0;
-};
-
-std::map<Path, Times> times_by_region(const Context& context) {
-  std::map<Path, Times> times;
-  const auto add = [&](Path path, double Times::*part, double seconds) {
-    for (; !path.empty(); path.pop_back()) times[path].*part += seconds;
-    times[path].*part += seconds;
-  };
-  add({}, &Times::host_code, context.tables.host_seconds.value_or(0));
+/// The host code in each region and in those within it.
+std::map<Path, double> host_code_by_region(const Context& context) {
+  std::map<Path, double> sums{{{}, context.tables.host_seconds.value_or(0)}};
   for (const profile::Region& row : context.tables.regions) {
-    add(row.path, &Times::host_code, row.host_seconds.value_or(0));
+    for (Path path = row.path; !path.empty(); path.pop_back())
+      sums[path] += row.host_seconds.value_or(0);
+    sums[{}] += row.host_seconds.value_or(0);
   }
-  for (const profile::Row& row : context.tables.kernels) {
-    if (!profile::is_device(row.backend)) continue;
-    add(row.regions, &Times::device,
-        static_cast<double>(row.launches) * context.work_per_launch(row));
-  }
-  return times;
+  return sums;
 }
 
 /// The host code around each call is Kokkos's own, and a CPU profiler would not help with it.
@@ -68,16 +56,17 @@ const char* action_for(const std::string& region) {
 
 std::vector<Advice> find_host_code(Context& context) {
   claim_cost_of_calls(context);
-  std::map<Path, Times> times = times_by_region(context);
+  std::map<Path, double> host_code = host_code_by_region(context);
   const double wall = context.run.wall_seconds;
   // Host code that runs while the device works delays nothing. Samples leave the device idle too.
   const double sampling = context.tables.cost_seconds * static_cast<double>(context.run.ranks);
   // The idle time that other rules have explained cannot be saved a second time.
-  double claimed = times[{}].host_code - context.host_code({});
+  double claimed = host_code[{}] - context.host_code({});
   for (const profile::Region& row : context.tables.regions) claimed -= context.host_code(row.path);
-  const double device_idle = context.run.device.empty()
-                                 ? wall
-                                 : std::max(0.0, wall - sampling - claimed - times[{}].device);
+  const double device_idle =
+      context.run.device.empty()
+          ? wall
+          : std::max(0.0, context.device_idle_seconds() - sampling - claimed);
   const char* mpi_hint =
       context.tables.ranks == 1U
           ? ""
@@ -85,7 +74,7 @@ std::vector<Advice> find_host_code(Context& context) {
   std::vector<Advice> found;
   const auto consider = [&](const Path& path, double seconds, double host_seconds) {
     const double unexplained = context.host_code(path);
-    if (unexplained <= seconds - times[path].host_code || host_seconds <= 0) return;
+    if (unexplained <= seconds - host_code[path] || host_seconds <= 0) return;
     Advice& advice = found.emplace_back();
     advice.saving_seconds = std::min(unexplained, device_idle);
     advice.is_upper_bound = true;
@@ -105,7 +94,7 @@ std::vector<Advice> find_host_code(Context& context) {
                       format_duration(host_seconds) + " of its " + format_duration(seconds) +
                       ", or " + share + ", outside kernels, fences, copies and inner regions.";
     advice.evidence += " Its kernels, fences and copies take " +
-                       format_duration(std::max(0.0, seconds - times[path].host_code)) + ".";
+                       format_duration(std::max(0.0, seconds - host_code[path])) + ".";
     advice.action = action_for(path.back());
     advice.action += mpi_hint;
   };

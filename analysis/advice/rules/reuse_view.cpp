@@ -79,7 +79,8 @@ std::map<std::string, View> collect_views(const Context& context) {
 
 /// Without an initialization, nothing tells in which region the View is allocated.
 double claim_allocator_time(const View& view, double share, Context& context) {
-  const double most = share * view.allocator_seconds;
+  // A free waits for the device, and that part of the host code would stay.
+  const double most = std::min(share * view.allocator_seconds, context.device_idle_seconds());
   if (view.initializations == 0) {
     const double host = context.tables.breakdown.value_or(profile::Breakdown{}).host;
     return std::min(most, host * static_cast<double>(context.run.ranks));
