@@ -135,13 +135,17 @@ void add_changes(const std::vector<profile::Window>& history, const Series& seri
   }
 }
 
+bool coincide(const TimeChange& a, const TimeChange& b) {
+  return a.earliest <= b.window + 1 && b.earliest <= a.window + 1;
+}
+
 /// Whether `inner` is the same change, seen in a region within that of `outer`.
 bool explains(const TimeChange& inner, const TimeChange& outer) {
   const profile::Path& long_path = inner.series->path;
   const profile::Path& short_path = outer.series->path;
   return !short_path.empty() && long_path.size() > short_path.size() &&
          std::equal(short_path.begin(), short_path.end(), long_path.begin()) &&
-         inner.earliest <= outer.window + 1 && outer.earliest <= inner.window + 1;
+         coincide(inner, outer);
 }
 
 }  // namespace
@@ -206,7 +210,15 @@ std::vector<TimeChange> changes_of(const std::vector<profile::Window>& history,
   std::stable_sort(changes.begin(), changes.end(), [](const TimeChange& a, const TimeChange& b) {
     return std::pair(a.series->is_region(), b.effect) < std::pair(b.series->is_region(), a.effect);
   });
-  return changes;
+  // A busier machine slows everything at once, and one example of that is enough.
+  std::vector<TimeChange> distinct;
+  for (const TimeChange& change : changes) {
+    const auto is_alike = [&](const TimeChange& kept) {
+      return kept.queued && change.queued && coincide(kept, change);
+    };
+    if (std::none_of(distinct.begin(), distinct.end(), is_alike)) distinct.push_back(change);
+  }
+  return distinct;
 }
 
 }  // namespace kokkos_overlays::analysis

@@ -20,10 +20,11 @@ std::string name_ranks(std::vector<std::uint64_t> ranks, const Host& host) {
          describe_ranks(ranks);
 }
 
-std::string name_all_ranks(std::vector<std::uint64_t> ranks) {
+std::string name_all_ranks(std::vector<std::uint64_t> ranks, std::size_t named) {
   std::sort(ranks.begin(), ranks.end());
   ranks.erase(std::unique(ranks.begin(), ranks.end()), ranks.end());
-  return ranks.size() > 1 ? " In all, this affects ranks " + describe_ranks(ranks) + "." : "";
+  if (ranks.size() <= std::max<std::size_t>(named, 1)) return "";
+  return " In all, this affects ranks " + describe_ranks(ranks) + ".";
 }
 
 const support::Launcher* launcher_of(const profile::Process& process) {

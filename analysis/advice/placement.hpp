@@ -16,8 +16,8 @@ Advice placement_advice(double wall_seconds, const Context& context);
 
 /// `On node 'n7', ranks 0-1`, as the start of a sentence.
 std::string name_ranks(std::vector<std::uint64_t> ranks, const Host& host);
-/// A further sentence that lists the ranks, if they are several.
-std::string name_all_ranks(std::vector<std::uint64_t> ranks);
+/// A further sentence that lists the ranks, if they are more than have been `named`.
+std::string name_all_ranks(std::vector<std::uint64_t> ranks, std::size_t named);
 
 /// It is null if no known launcher started the process.
 const support::Launcher* launcher_of(const profile::Process& process);

@@ -104,20 +104,23 @@ std::vector<Cause> causes_of(const Comparison& comparison) {
 }
 
 std::string explain_wall_time(const Comparison& comparison) {
-  // Whatever ran has then grown too, and would be blamed in error.
   const double queued = comparison.conditions.lost_after - comparison.conditions.lost_before;
-  if (queued > 0 && queued >= comparison.wall.growth() / 3) {
-    return " The cause is the machine or the placement, not the program: a thread spent " +
-           support::format_duration(queued) + " longer in the run queue, waiting for a core.";
-  }
+  const std::string wait = support::format_duration(std::max(0.0, queued)) +
+                           " longer in the run queue, waiting for a core.";
+  // Whatever ran has then grown too, and would be blamed in error.
+  if (queued >= 0.75 * comparison.wall.growth() && queued > 0)
+    return " The cause is the machine or the placement, not the program: a thread spent " + wait;
+  const std::string hint = queued >= named_share * comparison.wall.growth() && queued > 0
+                               ? " Shared cores may be the cause: a thread spent " + wait
+                               : "";
   std::vector<std::string> parts;
   for (const Cause& cause : causes_of(comparison)) parts.push_back(describe(cause));
   if (parts.empty()) {
-    return comparison.whole ? "" : " No single kernel explains it, and only kernels were compared.";
+    return comparison.whole ? hint
+                            : " No single kernel explains it, and only kernels were compared.";
   }
-  return std::string(" The largest growth") +
-         (comparison.ranks > 1 ? ", summed over the ranks," : "") + " is " +
-         support::join(parts, "; then ") + ".";
+  return hint + " The largest growth" + (comparison.ranks > 1 ? ", summed over the ranks," : "") +
+         " is " + support::join(parts, "; then ") + ".";
 }
 
 }  // namespace kokkos_overlays::analysis

@@ -96,11 +96,11 @@ void note_cost(const Comparison& comparison, const Sides& sides, Notes& notes) {
 void note_shared_cores(const Conditions& conditions, Notes& notes) {
   if (conditions.lost_before + conditions.lost_after == 0) return;
   const auto text = [](double seconds) {
-    return seconds > 0 ? support::format_duration(seconds) : "hardly any time";
+    return seconds > 0 ? support::format_duration(seconds) : "negligible";
   };
-  notes.push_back("A thread waited in the run queue for " + text(conditions.lost_before) +
-                  " before and for " + text(conditions.lost_after) +
-                  " after. Shared cores distort the other times.");
+  notes.push_back("Shared cores distort these times. The wait in the run queue was " +
+                  text(conditions.lost_before) + " before and " + text(conditions.lost_after) +
+                  " after.");
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ inline constexpr std::array<Launcher, 7> launchers{{
      "flux run --gpus-per-task=1 -o gpu-affinity=per-task"},
     {"jsrun", "JSM_NAMESPACE_RANK", "jsrun --tasks_per_rs 1 --cpu_per_rs # --bind packed:#",
      "jsrun --tasks_per_rs 1 --gpu_per_rs 1"},
-    {"intel-mpi", "I_MPI_HYDRA_UUID", "mpirun -genv I_MPI_PIN_DOMAIN #", ""},
+    {"intel-mpi", "I_MPI_HYDRA_UUID", "mpirun -genv I_MPI_PIN_DOMAIN=#", ""},
     {"hydra", "MPI_LOCALRANKID", "mpiexec -bind-to core:#", ""},
     {"slurm", "SLURM_STEP_NUM_TASKS", "srun --cpus-per-task=# --cpu-bind=cores",
      "srun --gpus-per-task=1"},

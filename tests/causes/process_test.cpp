@@ -43,7 +43,7 @@ TEST_CASE("the history and diff tell a slower program from a busier machine") {
   CHECK_THAT(says({"diff", "quiet", "slower"}), Has("in kernel 'spmv'") && !Has("queue"));
   CHECK_THAT(says({"diff", "quiet", "busy"}),
              Has("5.00 s longer in the run queue") && !Has("in kernel 'spmv'"));
-  CHECK_THAT(says({"diff", "busy", "quiet"}), Has("run queue for 5.00 s before"));
+  CHECK_THAT(says({"diff", "busy", "quiet"}), Has("run queue was 5.00 s before"));
 }
 
 TEST_CASE("the interval of brief calls allows for the time without a core") {

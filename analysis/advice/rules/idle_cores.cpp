@@ -54,7 +54,7 @@ std::vector<Advice> find_idle_cores(Context& context) {
           (rank.launcher ? ", and bind the ranks" + how_to_give_cores(rank, cores) : "") + ".";
     }
   }
-  if (!found.empty()) found.front().evidence += name_all_ranks(ranks);
+  if (!found.empty()) found.front().evidence += name_all_ranks(ranks, 1);
   return found;
 }
 

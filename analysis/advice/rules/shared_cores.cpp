@@ -86,7 +86,7 @@ void explain(Crowding cause, const Crowded& crowded, Advice& advice) {
     advice.subjects = {"threads share cores"};
     advice.evidence = name_rivals(crowded);
     advice.action = enough_cores +
-                    " Check that OMP_PLACES names as many places. Or use fewer threads: " +
+                    " Check that OMP_PLACES names as many places. Or use fewer threads, as with " +
                     "OMP_NUM_THREADS=" + std::to_string(crowded.rivals.cores) + ".";
   } else if (cause == Crowding::other_ranks) {
     advice.subjects = {"ranks share cores"};
@@ -141,10 +141,10 @@ std::vector<Advice> find_shared_cores(Context& context) {
     advice.evidence += " A thread was ready but had no core for " +
                        support::format_duration(crowded.loss) + ", " +
                        support::percent_of(crowded.loss, crowded.worst->wall_seconds, 0) +
-                       " of the run." + name_all_ranks(crowded.ranks);
+                       " of the run." + name_all_ranks(crowded.ranks, crowded.rivals.ranks.size());
     if (cause == Crowding::own_threads || cause == Crowding::other_ranks)
       advice.evidence +=
-          " Threads and ranks that spin while they wait for each other lose far more.";
+          " Threads and ranks that spin while they wait for each other can lose far more.";
   }
   return found;
 }

@@ -45,10 +45,12 @@ std::vector<SharedGpu> shared_gpus_of(const Host& host) {
 std::vector<Advice> find_shared_gpus(Context& context) {
   std::vector<Advice> found;
   std::vector<std::uint64_t> ranks;
+  std::size_t named = 0;
   for (const Host& host : context.hosts) {
     for (const SharedGpu& shared : shared_gpus_of(host)) {
       ranks.insert(ranks.end(), shared.ranks.begin(), shared.ranks.end());
       if (!found.empty()) continue;
+      named = shared.ranks.size();
       // A kernel's time includes its wait for the kernels of the other ranks.
       const double on_device =
           std::min(context.run.device.kernels().seconds().value_or(0), context.run.wall_seconds) /
@@ -71,7 +73,7 @@ std::vector<Advice> find_shared_gpus(Context& context) {
         advice.action += " Or let the launcher do it: " + std::string(launcher->for_gpu) + ".";
     }
   }
-  if (!found.empty()) found.front().evidence += name_all_ranks(ranks);
+  if (!found.empty()) found.front().evidence += name_all_ranks(ranks, named);
   return found;
 }
 
