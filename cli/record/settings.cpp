@@ -103,7 +103,7 @@ void add_tags(const std::vector<std::string>& tags, Launch& launch) {
     if (!support::parse_tag(tag))
       refuse_value("--tag", tag, "Accepted: NAME=VALUE without a comma, as in commit=4f2a.");
     const std::string earlier = launch.value(variable);
-    launch.set(variable, (earlier.empty() ? "" : earlier + ",") + tag);
+    launch.set(variable, earlier.empty() ? tag : support::join({earlier, tag}, ","));
   }
 }
 
