@@ -114,8 +114,8 @@ class Merger {
       header_.breakdown = part.breakdown;
       longest_part_ = part.rank;
     }
-    header_.process&& part.process ? profile::merge_columns(*header_.process, *part.process)
-                                   : header_.process.reset();
+    if (!part.process) header_.process.reset();
+    if (header_.process) profile::merge_columns(*header_.process, *part.process);
     if (header_.command != part.command) header_.commands_differ = true;
     profile::merge_columns<profile::Header>(header_, part);
   }
@@ -169,8 +169,15 @@ class Merger {
   }
 
   void add_processes(Profile& part) {
-    for (profile::RankProcess& process : processes_of(part))
+    const std::vector<std::uint64_t> ranks = ranks_of(part);
+    auto next = ranks.begin();
+    for (profile::RankProcess& process : processes_of(part)) {
+      next = std::find(next, ranks.end(), process.rank);
+      if (next == ranks.end())
+        throw std::runtime_error(R"("processes" does not match "merged_ranks")");
+      ++next;
       processes_.push_back(std::move(process));
+    }
     part.processes.clear();
   }
 

@@ -53,7 +53,8 @@ struct Sum {
 struct SumOfAll {
   template <class T>
   void operator()(std::optional<T>& kept, const std::optional<T>& other) const {
-    kept&& other ? Sum()(kept, other) : kept.reset();
+    if (!other) kept.reset();
+    if (kept) Sum()(kept, other);
   }
 };
 
@@ -92,7 +93,8 @@ struct Same {
   template <class Key, class Value>
   void operator()(std::optional<std::map<Key, Value>>& kept,
                   const std::optional<std::map<Key, Value>>& other) const {
-    kept&& other ? (*this)(*kept, *other) : kept.reset();
+    if (!other) kept.reset();
+    if (kept) (*this)(*kept, *other);
   }
 };
 

@@ -174,15 +174,13 @@ class Filler {
 
 template <class Object>
 const char* take(json& value, Object& member) {
-  static const std::string need = [] {
-    std::vector<std::string> keys;
-    Object::columns([&](const char* key, auto, Need, auto) { keys.emplace_back(key); });
-    return "an object with valid values for " + support::join(keys, ", ");
-  }();
-  if (!value.is_object()) return need.c_str();
+  if (!value.is_object()) return "an object";
   Filler<Object> filler(member);
   for (auto& [key, entry] : value.get_ref<json::object_t&>()) filler.set(key, entry);
-  return filler.fault().empty() ? nullptr : need.c_str();
+  if (filler.fault().empty()) return nullptr;
+  thread_local std::string need;
+  need = "a valid object, but " + filler.fault();
+  return need.c_str();
 }
 
 }  // namespace kokkos_overlays::profile

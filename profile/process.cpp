@@ -15,10 +15,19 @@ bool is_large_part(double seconds, double wall_seconds) {
 
 }  // namespace
 
+/// The group's time covers its other processes too, which may be all that it stopped.
+double throttled_loss(const Process& process, double wall_seconds, double threads) {
+  const double running = process.cpu_seconds.value_or(0) /
+                         std::max(1.0, static_cast<double>(process.host_threads.value_or(1)));
+  return std::min(std::max(0.0, wall_seconds - running),
+                  process.throttled_seconds.value_or(0) /
+                      std::max({1.0, threads, process.cpu_limit.value_or(1)}));
+}
+
 std::optional<double> serious_loss(const Process& process, double wall_seconds, double threads) {
   const double lost =
       std::max({process.run_queue_seconds.value_or(0), process.most_run_queue_seconds.value_or(0),
-                process.throttled_seconds.value_or(0) / std::max(1.0, threads)});
+                throttled_loss(process, wall_seconds, threads)});
   const double within_run = std::min(lost, wall_seconds);
   return is_large_part(within_run, wall_seconds) ? std::optional(within_run) : std::nullopt;
 }

@@ -72,8 +72,9 @@ struct RankProcess : Process {
   }
 };
 
-/// For how long a host thread could not run, if that is a large part of the run. `threads` share
-/// the control group's limit.
+/// For how long the control group's limit stopped a host thread. At least `threads` share it.
+double throttled_loss(const Process& process, double wall_seconds, double threads);
+/// For how long a host thread could not run for any reason, if that is a large part of the run.
 std::optional<double> serious_loss(const Process& process, double wall_seconds, double threads);
 
 /// Whether the time before the sampler started is long beside the run.

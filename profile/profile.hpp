@@ -303,8 +303,8 @@ struct Allocation {
     visit("most_live_bytes", &Allocation::most_live_bytes, Need::optional, merge::sum);
     visit("frees", &Allocation::frees, Need::if_set, merge::sum);
     visit("growth_bytes_per_second", &Allocation::growth_bytes_per_second, Need::if_set,
-          merge::sum);
-    visit("most_live_allocations", &Allocation::most_live_allocations, Need::if_set, merge::sum);
+          merge::max);
+    visit("most_live_allocations", &Allocation::most_live_allocations, Need::if_set, merge::max);
   }
 };
 

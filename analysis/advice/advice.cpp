@@ -80,7 +80,7 @@ AdviceList advise(const Run& run) {
       continue;
     }
     for (Advice& found : rule.find(context)) {
-      if (!found.always_listed && !context.is_worthwhile(found.saving_seconds)) continue;
+      if (found.listed_because.empty() && !context.is_worthwhile(found.saving_seconds)) continue;
       found.rule = rule.name;
       found.saving_seconds =
           std::min(found.saving_seconds, run.wall_seconds) / static_cast<double>(run.ranks);

@@ -16,8 +16,9 @@ struct Advice {
   double saving_seconds = 0;          ///< It is wall time, so for several ranks it is their mean.
   /// The saving is all of the subject's time, of which a change will win only a part.
   bool is_upper_bound = false;
-  /// It is listed although it saves little, because the profile cannot show all that it may save.
-  bool always_listed = false;
+  /// With a reason, it is listed even if it saves little. The reason follows "Saves only 4 ms,
+  /// but".
+  std::string listed_because;
   /// It is listed before the others, which may be no more than its effects.
   bool comes_first = false;
   // These are printable, and hold names in short form.

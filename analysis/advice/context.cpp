@@ -87,6 +87,12 @@ void Context::collect_host_code() {
   }
 }
 
+bool Context::has_all_processes() const {
+  std::uint64_t known = 0;
+  for (const Host& host : hosts) known += host.ranks.size();
+  return tables.ranks == known;
+}
+
 bool Context::is_worthwhile(double seconds) const {
   return run.wall_seconds > 0 && seconds >= least_share_saved * run.wall_seconds;
 }

@@ -23,6 +23,8 @@ class Context {
   const profile::Profile& tables;
   const std::vector<Host> hosts = hosts_of(tables);
 
+  /// Whether `hosts` has every rank of the run. Only then is it known what no rank uses.
+  bool has_all_processes() const;
   /// Whether a saving, summed over the ranks, is large enough to be listed.
   bool is_worthwhile(double seconds) const;
   /// Whether a count, summed over the ranks, is that of a loop and not of start-up code.

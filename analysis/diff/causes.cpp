@@ -53,6 +53,15 @@ void add_host_code(const WholeRunChanges& whole, std::size_t ranks,
   }
 }
 
+/// On a machine that is as busy as before, more work also waits longer. That part is left out.
+double added_wait_for_core(const Comparison& comparison) {
+  const double before = comparison.conditions.lost_before;
+  const double after = comparison.conditions.lost_after;
+  const double work_before = comparison.wall.before.timed_seconds - before;
+  const double work_after = comparison.wall.after.timed_seconds - after;
+  return work_before > 0 ? after - before * work_after / work_before : 0;
+}
+
 std::string describe(const Cause& cause) {
   std::string text = "+" + support::format_duration(cause.seconds) + " in ";
   if (cause.kind == SpanKind::host_code) {
@@ -104,12 +113,12 @@ std::vector<Cause> causes_of(const Comparison& comparison) {
 }
 
 std::string explain_wall_time(const Comparison& comparison) {
-  const double queued = comparison.conditions.lost_after - comparison.conditions.lost_before;
+  const double queued = added_wait_for_core(comparison);
   const std::string wait = support::format_duration(std::max(0.0, queued)) +
                            " longer in the run queue, waiting for a core.";
   // Whatever ran has then grown too, and would be blamed in error.
   if (queued >= 0.75 * comparison.wall.growth() && queued > 0)
-    return " The cause is the machine or the placement, not the program: a thread spent " + wait;
+    return " The cause is shared cores: a thread spent " + wait;
   const std::string hint = queued >= named_share * comparison.wall.growth() && queued > 0
                                ? " Shared cores may be the cause: a thread spent " + wait
                                : "";

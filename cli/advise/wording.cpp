@@ -14,16 +14,15 @@ std::string headline_of(const analysis::Advice& advice) {
 }
 
 std::string saving_of(const analysis::Advice& advice, const analysis::Run& run) {
-  const double share = advice.saving_seconds / run.merged.wall_seconds;
+  const double wall = run.merged.wall_seconds;
   const std::string time = support::format_duration(advice.saving_seconds);
-  if (advice.always_listed && !(share >= analysis::least_share_saved)) {
-    if (advice.rule == "memory-growth")
-      return "Saves no time, but a longer run may run out of memory.";
-    if (advice.rule != "fuse") return "The profile does not show what this saves.";
-    return "Saves only " + time + " of launches, but is one of the most frequent chains.";
+  if (!advice.listed_because.empty() &&
+      advice.saving_seconds <= analysis::least_share_saved * wall) {
+    return (advice.saving_seconds > 0 ? "Saves only " + time : "Saves no time") + ", but " +
+           advice.listed_because + ".";
   }
   return (advice.is_upper_bound ? "Saves at most " : "Saves about ") + time + ", " +
-         support::percent(share) + " of the run.";
+         support::percent_of(advice.saving_seconds, wall) + " of the run.";
 }
 
 std::vector<std::string> notes_of(const analysis::AdviceList& list) {

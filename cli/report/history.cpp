@@ -191,7 +191,7 @@ std::string HistoryView::describe(const TimeChange& change) const {
                                ? "at about " + clock_text(first.start)
                                : "between " + clock_text(windows[change.earliest].start) + " and " +
                                      clock_text(first.end);
-  const std::string cause = change.queued ? " The cause is the machine, not the program: the time "
+  const std::string cause = change.queued ? " The cause is a shared core: the time "
                                             "in the run queue, waiting for a core, went from " +
                                                 support::percent(change.queued->first, 0) + " to " +
                                                 support::percent(change.queued->second, 0) + "."

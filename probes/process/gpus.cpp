@@ -19,7 +19,9 @@ void narrow(Names& visible, const char* variable) {
   Names chosen;
   for (const std::string_view entry : support::split(list, ',')) {
     const std::optional<std::uint64_t> number = support::parse_whole(entry);
-    if (number && *number < visible.size()) {
+    // The driver ignores the list from a number that no GPU has.
+    if (!visible.empty() && number >= visible.size()) break;
+    if (number && !visible.empty()) {
       chosen.push_back(visible[*number]);
     } else if (!support::trim(entry).empty()) {
       chosen.emplace_back(support::trim(entry));

@@ -1,22 +1,26 @@
 #include "probes/process/system_files.hpp"
 
 #include <dirent.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include <array>
-#include <cstdio>
 
 #include "support/text.hpp"
 
 namespace kokkos_overlays::probes {
 
+/// fopen would take the lock of the C library's list of streams, which a thread of the program may
+/// hold for as long as it waits for input. These files give all their text in one read.
 std::string SystemFiles::read(const std::string& path) const {
-  std::FILE* file = std::fopen((root_ + path).c_str(), "re");
-  if (file == nullptr) return {};
+  const int file = openat(AT_FDCWD, (root_ + path).c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return {};
   std::array<char, 1U << 13U> text{};
-  const std::size_t size = std::fread(text.data(), 1, text.size(), file);
-  std::fclose(file);
-  bytes_read_ += size;
-  return {text.data(), size};
+  const ssize_t size = ::read(file, text.data(), text.size());
+  close(file);
+  if (size <= 0) return {};
+  bytes_read_ += static_cast<std::uint64_t>(size);
+  return {text.data(), static_cast<std::size_t>(size)};
 }
 
 std::vector<std::uint64_t> SystemFiles::numbered(const std::string& folder,

@@ -84,7 +84,7 @@ class History {
   bool is_due(double now) const { return now >= next_end_.load(std::memory_order_relaxed); }
   /// Ends the current window, if it is still due. The first of `threads` initialized Kokkos, and
   /// later calls may only add to them. They may all go on running.
-  void end_window(const Threads& threads, double now, const profile::WindowUsage& usage = {});
+  void end_window(const Threads& threads, double now, const profile::WindowUsage& usage);
   /// The windows that have ended, and the current one up to `now`.
   Contents until(const Threads& threads, double now, Moment moment,
                  const profile::WindowUsage& usage);

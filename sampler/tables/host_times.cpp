@@ -244,7 +244,7 @@ void find_nested_kernels(ThreadTimes& times) {
 }
 
 ThreadTimes measure(const SpanTree& tree, const OpenSpans& open, const Stretch* stretch, double now,
-                    Moment moment, double crowding = 0) {
+                    Moment moment, double crowding) {
   ThreadTimes times;
   // By index: the span that holds whatever lies within this site.
   std::vector<std::uint32_t> holders;
@@ -403,7 +403,7 @@ ThreadTimes measure_thread(const SpanTree& tree, const OpenSpans& open, double n
 
 ThreadTimes measure_stretch(const SpanTree& tree, const OpenSpans& open, const Stretch& stretch,
                             double now, Moment moment) {
-  return measure(tree, open, &stretch, now, moment);
+  return measure(tree, open, &stretch, now, moment, /*crowding=*/0);
 }
 
 }  // namespace kokkos_overlays::sampler

@@ -82,6 +82,7 @@ TEST_CASE("a View that is not initialized is worth keeping if its pages fault in
     CHECK(advice[0].saving == Approx(8));
     CHECK_THAT(advice[0].evidence, Has("page faults"));
   }
+  CHECK(advice_with(4'000'000, 600'000).at(0).upper_bound);
   // The allocator keeps these blocks, so the system time has another cause.
   CHECK(advice_with(4'000'000, 90'000).empty());
 }

@@ -89,8 +89,13 @@ TEST_CASE("a control group's limit is named only if it stopped the threads") {
   };
   CHECK(placement_of({{"0-3", 4}}, limited(0.1)).empty());
   CHECK(only_placement_of({{"0-3", 4, 5}}, limited(0.1)).subjects == Lines{"other processes"});
+  CHECK(placement_of({{"0-3", 4}}, limited(20)).empty());  // Its threads ran all the time.
   // Newer kernels do not count the stop as time in the run queue.
-  const GivenAdvice advice = only_placement_of({{"0-3", 4, GENERATE(0.0, 5.0)}}, limited(20));
+  const double queued = GENERATE(0.0, 5.0);
+  const GivenAdvice advice = only_placement_of({{"0-3", 4, queued}}, [&](Profile& rank) {
+    limited(20)(rank);
+    rank.process->cpu_seconds = 20;
+  });
   CHECK_THAT(advice.evidence, Has("may use 2 cores, and the node runs 4 threads"));
   CHECK(advice.saving == Approx(5));
 }
@@ -102,6 +107,22 @@ TEST_CASE("one thread on many cores is named, unless they are hardware threads o
   CHECK(placement_of({{"0-3"}}, [](Profile& rank) { rank.process->threads_per_core = 4; }).empty());
   CHECK(
       placement_of({{"0-15"}}, [](Profile& rank) { rank.kernels[0].backend = "Serial"; }).empty());
+}
+
+TEST_CASE("a part of a run's ranks is not taken to have the node to itself") {
+  const Workspace work;
+  save_ranks(work, {{"0-3"}, {"0-3"}, {"0-3"}, {"0-3", 1, 5}});
+  CHECK(advise(work / "run/p.0.json").advice.empty());
+  CHECK_THAT(advise(work / "run/p.3.json").advice.at(0).evidence, Has("ranks that are missing"));
+}
+
+TEST_CASE("a merged profile whose processes are not those of its ranks is refused") {
+  const Workspace work;
+  work.output({"report", save_ranks(work, {{"0"}, {"1"}}), "-o", "merged.json"});
+  Profile merged = work.load("merged.json");
+  merged.processes.at(1).rank = GENERATE(0, 77);
+  work.save("merged.json", merged);
+  CHECK_THAT(work.refusal({"report", "merged.json"}), Has("\"processes\" does not match"));
 }
 
 TEST_CASE("every report says what the run had, and that shared cores distort it") {

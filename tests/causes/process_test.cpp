@@ -1,4 +1,8 @@
 // What the sampler records of its process, and what the command makes of it, in virtual time.
+#include <unistd.h>
+
+#include <thread>
+
 #include "tests/advice/advised_run.hpp"
 #include "tests/cli/support.hpp"
 #include "tests/sampler/whole_run.hpp"
@@ -38,11 +42,20 @@ TEST_CASE("the history and diff tell a slower program from a busier machine") {
   CHECK_THAT(says({"report", "slower", "--by", "time"}),
              Has("became 2.0 times slower") && !Has("queue"));
   CHECK_THAT(says({"report", "busy", "--by", "time"}),
-             Has("The cause is the machine, not the program") && Has("from 0% to 50%") &&
-                 Has("Run queue"));
+             Has("The cause is a shared core") && Has("from 0% to 50%") && Has("Run queue"));
   CHECK_THAT(says({"diff", "quiet", "slower"}), Has("in kernel 'spmv'") && !Has("queue"));
   CHECK_THAT(says({"diff", "quiet", "busy"}),
              Has("5.00 s longer in the run queue") && !Has("in kernel 'spmv'"));
+  // On a machine that is always as busy, a longer run also waits longer.
+  for (const int launches : {2000, 4000}) {
+    save("crowded" + std::to_string(launches), [=](const FakeKokkos& kokkos) {
+      for (int i = 0; i < launches; ++i) {
+        launch_for(kokkos, 1 * ms);
+        wait_for_core(4 * ms);
+      }
+    });
+  }
+  CHECK_THAT(says({"diff", "crowded2000", "crowded4000"}), Has("largest growth") && !Has("cause"));
   CHECK_THAT(says({"diff", "busy", "quiet"}), Has("run queue was 5.00 s before"));
 }
 
@@ -85,6 +98,22 @@ TEST_CASE("the process's input and output leave out the sampler's own") {
   CHECK(static_cast<double>(process.read_bytes.value()) == Approx(300'000).margin(1000));
 }
 
+TEST_CASE("the profile is written while a thread of the program holds the list of streams") {
+  const char* watch = GENERATE("on", "off");
+  const auto program = [](const FakeKokkos& kokkos) {
+    kokkos.launch("k", serial);
+    // fflush(nullptr) takes the list's lock, and then waits for that of each stream.
+    flockfile(stdin);
+    std::thread([] { std::fflush(nullptr); }).detach();
+    usleep(100'000);
+    kokkos.finalize();
+    _exit(0);
+  };
+  CHECK(
+      run_whole("sampler", {{"SAMPLER_WATCH", watch}, {"SAMPLER_WRITE_TIMEOUT", "20"}}, program, {})
+          .all.complete);
+}
+
 /// The advice on placement for ranks that use the GPUs with these numbers.
 std::vector<GivenAdvice> advice_for_gpus(const std::vector<std::uint32_t>& gpus,
                                          Environment variables, const char* version = "4.7.1") {
@@ -104,9 +133,9 @@ std::vector<GivenAdvice> advice_for_gpus(const std::vector<std::uint32_t>& gpus,
 
 TEST_CASE("ranks on one GPU are named only if they surely could have had another") {
   const std::vector<GivenAdvice> advice =
-      advice_for_gpus({0, 0}, {{"CUDA_VISIBLE_DEVICES", "2,3"}});
+      advice_for_gpus({0, 0}, {{"CUDA_VISIBLE_DEVICES", "GPU-c,GPU-d"}});
   REQUIRE(advice.size() == 1);
-  CHECK_THAT(advice[0].evidence, Has("ranks 0-1 all use GPU 2. They can also see GPU 3"));
+  CHECK_THAT(advice[0].evidence, Has("ranks 0-1 all use GPU GPU-c. They can also see GPU GPU-d"));
   CHECK_THAT(advice[0].action, Has("--kokkos-map-device-id-by=mpi_rank"));
 
   const Environment two{{"CUDA_VISIBLE_DEVICES", "0,1"}};

@@ -88,7 +88,8 @@ TEST_CASE("a fault in a table or an object is named with its place") {
   const auto refuses = [](const std::string& members, const std::string& cause) {
     CHECK_THROWS_WITH(parse(profile_with(R"("kernels": [], )" + members)), Has(cause));
   };
-  refuses(R"("breakdown": {"kernels": 1})", "values for kernels, fences, copies, host");
+  refuses(R"("breakdown": {"kernels": 1})",
+          R"("breakdown" must be a valid object, but "fences" is missing)");
   refuses(R"("metadata": {"a": 1})", "\"metadata\" must be an object of strings");
   refuses(R"("regions": {})", "needs one list \"regions\"");
   refuses(R"("open": [], "open": [])", "needs one list \"open\"");

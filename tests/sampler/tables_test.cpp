@@ -159,7 +159,7 @@ TEST_CASE("a sample that arrives late counts in the window of its launch, and on
       sink = &thread.tree.picks_of(site);
       thread.tree.leave(site);
     }
-    history.end_window({&thread}, second);
+    history.end_window({&thread}, second, {});
   }
   for (const profile::Window& window : windows_of(shared, thread, history, 4)) {
     CHECK((window.kernels.at(0).calls == 100 && !window.kernels.at(0).seconds));
@@ -175,7 +175,7 @@ TEST_CASE("a sample that arrives late counts in the window of its launch, and on
     CHECK(windows.at(2).kernels.at(0).seconds == 0.3);
     CHECK_FALSE((windows[1].kernels.at(0).seconds || windows.at(3).kernels.at(0).seconds));
     CHECK(windows.at(4).kernels.empty());
-    history.end_window({&thread}, now);
+    history.end_window({&thread}, now, {});
   }
 }
 
@@ -192,7 +192,7 @@ TEST_CASE("the history of 24 hours takes no more memory than that of one minute"
       thread.tree.leave(thread.tree.enter(host_kernel, name, shared.catalog));
     }
     if (!history.is_due(second)) continue;
-    history.end_window({&thread}, second);
+    history.end_window({&thread}, second, {});
     most = std::max(most, mallinfo2().uordblks - at_start);
     if (second == 60) after_one_minute = most;
   }

@@ -17,7 +17,7 @@ add_dependencies(ko_test_host ko_test_tools ko_plugins)
 
 add_library(ko_virtual_time OBJECT virtual_time.cpp)
 target_include_directories(ko_virtual_time PUBLIC "${PROJECT_SOURCE_DIR}")
-target_link_libraries(ko_virtual_time PUBLIC ko_support ${CMAKE_DL_LIBS})
+target_link_libraries(ko_virtual_time PUBLIC ko_support)
 target_link_options(ko_virtual_time INTERFACE -rdynamic)
 
 add_library(ko_test_main STATIC catch_main.cpp)

@@ -1,6 +1,7 @@
 #include "tests/support/virtual_time.hpp"
 
-#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -11,7 +12,7 @@
 #include <cerrno>
 #include <cmath>
 #include <csignal>
-#include <cstdio>
+#include <cstdarg>
 #include <ctime>
 #include <string>
 #include <string_view>
@@ -69,21 +70,29 @@ extern "C" [[gnu::visibility("default")]] int clock_gettime(clockid_t clock,
 
 // The real scheduler's statistics do not fit the fake clock. Only the first thread has any time.
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
-extern "C" [[gnu::visibility("default")]] std::FILE* fopen(const char* path, const char* mode) {
+extern "C" [[gnu::visibility("default")]] int openat(int folder, const char* path, int flags, ...) {
   namespace support = kokkos_overlays::support;
   if (!has_proc && support::starts_with(path, "/proc/")) {
     errno = ENOENT;
-    return nullptr;
+    return -1;
   }
-  if (virtual_nanoseconds < 0 || !support::ends_with(path, "/schedstat"))
-    return reinterpret_cast<decltype(&fopen)>(dlsym(RTLD_NEXT, "fopen"))(path, mode);
+  if (virtual_nanoseconds < 0 || !support::ends_with(path, "/schedstat")) {
+    std::va_list rest;
+    va_start(rest, flags);
+    const mode_t mode = (flags & O_CREAT) != 0 ? va_arg(rest, mode_t) : 0;
+    va_end(rest);
+    return static_cast<int>(syscall(SYS_openat, folder, path, flags, mode));
+  }
   const bool is_first = support::contains(path, "/" + std::to_string(getpid()) + "/");
   const std::string text = is_first ? std::to_string(virtual_nanoseconds - queued_nanoseconds) +
                                           " " + std::to_string(queued_nanoseconds) + " 1\n"
                                     : "0 0 1\n";
-  std::FILE* file = fmemopen(nullptr, text.size() + 1, "w+");
-  std::fputs(text.c_str(), file);
-  std::fseek(file, 0, SEEK_SET);
+  // Unlike write, a mapping adds nothing to the process's count of bytes.
+  const int file = memfd_create("schedstat", MFD_CLOEXEC);
+  if (ftruncate(file, static_cast<off_t>(text.size())) != 0) return -1;
+  void* content = mmap(nullptr, text.size(), PROT_WRITE, MAP_SHARED, file, 0);
+  text.copy(static_cast<char*>(content), text.size());
+  munmap(content, text.size());
   return file;
 }
 

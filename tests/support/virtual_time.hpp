@@ -1,5 +1,5 @@
 // A fake clock for the built plugins. A program that links this defines clock_gettime, so every
-// library that it loads reads the time that the test sets. It also defines fopen, for
+// library that it loads reads the time that the test sets. It also defines openat, for
 // the scheduler's statistics.
 #pragma once
 
@@ -13,7 +13,7 @@ void start_virtual_time();
 void jump_to(double time);
 /// Lets time pass that the first thread spends in the run queue.
 void wait_for_core(double seconds);
-/// From now on fopen finds no file in /proc.
+/// From now on openat finds no file in /proc.
 void hide_proc();
 /// The calling thread loses its core for `seconds`, right after `count` more of its readings.
 void stall_after_readings(int count, double seconds);

@@ -16,7 +16,8 @@ std::vector<Advice> find_debug_options(Context& context) {
     Advice& advice = found.emplace_back();
     advice.subjects = {key};
     advice.saving_seconds = context.run.kernel_total.tree_seconds;
-    advice.is_upper_bound = advice.always_listed = true;
+    advice.is_upper_bound = true;
+    advice.listed_because = "it slows host code that uses Views too";
     advice.evidence = "Kokkos was built with " + support::shorten(key) + ".";
     if (support::contains(key, "BOUNDS_CHECK")) {
       advice.evidence +=

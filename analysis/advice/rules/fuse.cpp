@@ -230,7 +230,8 @@ std::vector<Advice> find_chains(Context& context) {
   std::vector<Advice> found;
   for (const Chain& chain : chains) {
     found.push_back(advice_for(chain, context));
-    found.back().always_listed = found.size() <= chains_always_listed;
+    if (found.size() <= chains_always_listed)
+      found.back().listed_because = "is one of the most frequent chains";
   }
   return found;
 }

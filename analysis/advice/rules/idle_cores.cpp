@@ -30,7 +30,8 @@ std::vector<Advice> find_idle_cores(Context& context) {
     threaded += row.self_seconds.value_or(0);
     backend = row.backend;
   }
-  if (threaded <= least_share_threaded * context.run.wall_seconds) return {};
+  if (!context.has_all_processes() || threaded <= least_share_threaded * context.run.wall_seconds)
+    return {};
 
   std::vector<Advice> found;
   std::vector<std::uint64_t> ranks;

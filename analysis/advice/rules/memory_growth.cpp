@@ -11,6 +11,7 @@ namespace {
 constexpr double hour = 3600;
 /// A shorter run is all set-up.
 constexpr double shortest_run = 0.1;
+constexpr double longest_set_up = 10;
 /// The least growth within the run. The allocator and the libraries move the process's size too.
 constexpr double least_in_views = 100e3;
 constexpr double least_in_process = 10e6;
@@ -30,7 +31,7 @@ bool matters(double rate, double least, std::uint64_t peak, const Context& conte
 Advice growth_of(const std::string& subject, const std::string& what, double rate) {
   Advice advice;
   advice.subjects = {subject};
-  advice.always_listed = true;
+  advice.listed_because = "a longer run may run out of memory";
   advice.evidence = what + " grows through the run, by " + size_text(rate * hour) + " an hour.";
   return advice;
 }
@@ -39,7 +40,7 @@ constexpr const char* action_for_views =
     "If the program does not need the older Views, free them. A View lives as long as any copy of "
     "it, such as one in a list or in a lambda.";
 
-/// Returns the growth that they explain, in bytes a second on the mean rank.
+/// Returns the growth that they explain, in bytes a second.
 double add_labels(const profile::Memory& space, const Context& context,
                   std::vector<Advice>& found) {
   double explained = 0;
@@ -49,14 +50,17 @@ double add_labels(const profile::Memory& space, const Context& context,
         !matters(rate, least_in_views, space.peak_bytes, context)) {
       continue;
     }
-    explained += rate / static_cast<double>(context.run.ranks);
+    explained += rate;
     Advice& advice = found.emplace_back(growth_of(
         row.label,
         "In " + support::shorten(row.space) + ", the label " + support::quote_name(row.label),
         rate));
+    const std::string views =
+        support::count_of(row.most_live_allocations.value_or(0), "live View", "live Views");
     advice.evidence +=
-        " It reached " + support::format_bytes(row.most_live_bytes) + " in " +
-        support::count_of(row.most_live_allocations.value_or(0), "live View", "live Views") + ".";
+        context.run.ranks > 1
+            ? " That is on the rank where it grows fastest. One rank had " + views + "."
+            : " It reached " + support::format_bytes(row.most_live_bytes) + " in " + views + ".";
     advice.action = action_for_views;
   }
   return explained;
@@ -113,6 +117,10 @@ std::vector<Advice> find_memory_growth(Context& context) {
     if (support::contains(space.space, "Host")) on_host += std::max(rate, in_labels);
   }
   add_process(on_host, context, found);
+  for (Advice& advice : found) {
+    if (context.tables.wall_seconds < longest_set_up)
+      advice.evidence += " In so short a run, this may still be the set-up.";
+  }
   return found;
 }
 

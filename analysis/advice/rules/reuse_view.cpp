@@ -95,7 +95,8 @@ double claim_allocator_time(const View& view, double share, Context& context) {
 
 struct PageFaults {
   double count = 0;
-  double seconds = 0;  ///< Of wall time, summed over the ranks.
+  double seconds = 0;        ///< Of wall time, summed over the ranks.
+  bool are_certain = false;  ///< Otherwise other code may have had these faults.
 };
 
 /// The View's share of the process's faults and system time, by its part of all `mapped_bytes`.
@@ -117,7 +118,7 @@ PageFaults page_faults_of(const View& view, double mapped_bytes, const Context& 
   const double system =
       std::min(share * process->system_seconds.value_or(0), bytes * most_seconds_a_byte);
   return {std::min(share * faults, bytes / page),
-          system / static_cast<double>(threads_of(*process))};
+          system / static_cast<double>(threads_of(*process)), is_always_mapped};
 }
 
 std::string evidence_for(const std::string& label, const View& view, std::uint64_t count,
@@ -139,8 +140,9 @@ std::string evidence_for(const std::string& label, const View& view, std::uint64
             format_duration(allocator) + ".";
   }
   if (faults.count >= static_cast<double>(count)) {
-    text += " Its new pages account for about " + support::format_fixed(faults.count, 0) +
-            " page faults, which take " + format_duration(faults.seconds) + ".";
+    text += " Its new pages account for " + std::string(faults.are_certain ? "about " : "up to ") +
+            support::format_fixed(faults.count, 0) + " page faults, which take " +
+            format_duration(faults.seconds) + ".";
   }
   return text;
 }
@@ -169,6 +171,7 @@ std::vector<Advice> find_repeated_views(Context& context) {
     // An initialization is the first to touch the pages, so its time has the faults.
     advice.saving_seconds =
         std::max((1 - needed) * view.kernel_seconds, faults.seconds) + allocator;
+    advice.is_upper_bound = !faults.are_certain && faults.seconds > view.kernel_seconds + allocator;
     advice.evidence = evidence_for(label, view, count, allocator, faults);
     advice.action = "Create the View once, before the loop, and use it in every step.";
     if (label.empty()) {

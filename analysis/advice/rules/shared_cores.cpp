@@ -15,82 +15,83 @@ using support::count_of;
 
 enum class Crowding : std::uint8_t { own_threads, other_ranks, control_group, other_processes };
 
-/// The ranks of one host that have the same affinity.
-struct Team {
-  support::CpuSet cpus;
-  std::size_t cores = 0;
-  std::uint64_t threads = 0;
-  std::vector<const RankProcess*> ranks;
-};
-
 /// One cause. It describes the rank that lost most.
 struct Crowded {
   const Host* host = nullptr;
   const RankProcess* worst = nullptr;
   double loss = 0;
-  Team rivals;                       ///< All that can run on its cores.
   std::vector<std::uint64_t> ranks;  ///< All that lost time to this cause.
 };
 
-std::map<std::string, Team> teams_of(const Host& host) {
-  std::map<std::string, Team> teams;
+support::CpuSet cpus_of(const RankProcess& rank) {
+  return support::parse_cpus(rank.cpus.value_or(""));
+}
+
+/// The threads on each core, if each rank spreads its own evenly over its affinity.
+std::vector<double> load_on(const Host& host) {
+  std::vector<double> load(host.cpus.size());
+  while (!load.empty() && !host.cpus[load.size() - 1]) load.pop_back();
   for (const RankProcess& rank : host.ranks) {
-    Team& team = teams[rank.cpus.value_or("")];
-    if (team.ranks.empty()) team.cpus = support::parse_cpus(rank.cpus.value_or(""));
-    team.cores = team.cpus.count();
-    team.threads += threads_of(rank);
-    team.ranks.push_back(&rank);
+    const support::CpuSet cpus = cpus_of(rank);
+    const auto cores = static_cast<double>(cpus.count());
+    for (std::size_t cpu = 0; cpu < load.size(); ++cpu) {
+      if (cpus[cpu]) load[cpu] += static_cast<double>(threads_of(rank)) / cores;
+    }
   }
-  return teams;
+  return load;
 }
 
-/// The teams that overlap `own`, if they put more threads on its cores than it has cores.
-std::optional<Team> rivals_of(const Team& own, const std::map<std::string, Team>& teams) {
-  Team rivals;
-  double load = 0;
-  for (const auto& [cpus, team] : teams) {
-    const std::size_t shared = (team.cpus & own.cpus).count();
-    if (shared == 0) continue;
-    load += static_cast<double>(team.threads) * static_cast<double>(shared) /
-            static_cast<double>(team.cores);
-    rivals.cpus |= team.cpus;
-    rivals.threads += team.threads;
-    rivals.ranks.insert(rivals.ranks.end(), team.ranks.begin(), team.ranks.end());
+Crowding cause_of(const RankProcess& rank, const Host& host, const std::vector<double>& load) {
+  const support::CpuSet cpus = cpus_of(rank);
+  double threads = 0;
+  for (std::size_t cpu = 0; cpu < load.size(); ++cpu) threads += cpus[cpu] ? load[cpu] : 0;
+  if (threads >= static_cast<double>(cpus.count()) + 0.5) {
+    const bool is_alone = threads < static_cast<double>(threads_of(rank)) + 1e-6;
+    return is_alone ? Crowding::own_threads : Crowding::other_ranks;
   }
-  rivals.cores = rivals.cpus.count();
-  return load >= static_cast<double>(own.cores) + 0.5 ? std::optional(rivals) : std::nullopt;
-}
-
-Crowding cause_of(const RankProcess& rank, const Host& host, const std::optional<Team>& rivals) {
-  if (rivals) return rivals->ranks.size() > 1 ? Crowding::other_ranks : Crowding::own_threads;
-  const double throttled = rank.throttled_seconds.value_or(0) / static_cast<double>(host.threads);
+  const double throttled =
+      throttled_loss(rank, rank.wall_seconds, static_cast<double>(host.threads));
   return rank.cpu_limit && throttled >= host.loss_of(rank) / 2 ? Crowding::control_group
                                                                : Crowding::other_processes;
 }
 
-std::string name_rivals(const Crowded& crowded) {
+/// The ranks that can run on the cores of the one that lost most.
+struct Rivals {
   std::vector<std::uint64_t> ranks;
-  ranks.reserve(crowded.rivals.ranks.size());
-  for (const RankProcess* rank : crowded.rivals.ranks) ranks.push_back(rank->rank);
-  return name_ranks(ranks, *crowded.host) + (ranks.size() > 1 ? " have " : " has ") +
-         count_of(crowded.rivals.threads, "thread", "threads") + " on " +
-         profile::describe_cpus(support::format_cpus(crowded.rivals.cpus)) + ".";
-}
+  std::uint64_t threads = 0;
+  support::CpuSet cpus;
 
-void explain(Crowding cause, const Crowded& crowded, Advice& advice) {
+  explicit Rivals(const Crowded& crowded) {
+    const support::CpuSet own = cpus_of(*crowded.worst);
+    for (const RankProcess& rank : crowded.host->ranks) {
+      if ((cpus_of(rank) & own).none()) continue;
+      ranks.push_back(rank.rank);
+      threads += threads_of(rank);
+      cpus |= cpus_of(rank);
+    }
+  }
+
+  std::string describe(const Host& host) const {
+    return name_ranks(ranks, host) + (ranks.size() > 1 ? " have " : " has ") +
+           count_of(threads, "thread", "threads") + " on " +
+           profile::describe_cpus(support::format_cpus(cpus)) + ".";
+  }
+};
+
+void explain(Crowding cause, const Crowded& crowded, const Rivals& rivals, Advice& advice) {
   const RankProcess& rank = *crowded.worst;
   const std::string who = name_ranks({rank.rank}, *crowded.host);
   const std::string enough_cores = "Give each rank " + count_of(threads_of(rank), "core", "cores") +
                                    " of its own" + how_to_give_cores(rank, threads_of(rank)) + ".";
   if (cause == Crowding::own_threads) {
     advice.subjects = {"threads share cores"};
-    advice.evidence = name_rivals(crowded);
+    advice.evidence = rivals.describe(*crowded.host);
     advice.action = enough_cores +
                     " Check that OMP_PLACES names as many places. Or use fewer threads, as with " +
-                    "OMP_NUM_THREADS=" + std::to_string(crowded.rivals.cores) + ".";
+                    "OMP_NUM_THREADS=" + std::to_string(rivals.cpus.count()) + ".";
   } else if (cause == Crowding::other_ranks) {
     advice.subjects = {"ranks share cores"};
-    advice.evidence = name_rivals(crowded);
+    advice.evidence = rivals.describe(*crowded.host);
     advice.action = enough_cores +
                     " If the node has too few cores for that, start fewer ranks or threads on it. "
                     "OMP_PROC_BIND puts ranks that the launcher has not bound on the same cores.";
@@ -118,33 +119,33 @@ void explain(Crowding cause, const Crowded& crowded, Advice& advice) {
 std::vector<Advice> find_shared_cores(Context& context) {
   std::map<Crowding, Crowded> causes;
   for (const Host& host : context.hosts) {
-    const std::map<std::string, Team> teams = teams_of(host);
-    for (const auto& [cpus, team] : teams) {
-      const auto has_lost = [&](const RankProcess* rank) { return host.loss_of(*rank) > 0; };
-      if (std::none_of(team.ranks.begin(), team.ranks.end(), has_lost)) continue;
-      const std::optional<Team> rivals = rivals_of(team, teams);
-      for (const RankProcess* rank : team.ranks) {
-        if (!has_lost(rank)) continue;
-        Crowded& crowded = causes[cause_of(*rank, host, rivals)];
-        crowded.ranks.push_back(rank->rank);
-        if (host.loss_of(*rank) <= crowded.loss) continue;
-        crowded = {&host, rank, host.loss_of(*rank), rivals.value_or(Team()),
-                   std::move(crowded.ranks)};
-      }
+    std::vector<double> load;
+    for (const RankProcess& rank : host.ranks) {
+      const double loss = host.loss_of(rank);
+      if (loss == 0) continue;
+      if (load.empty()) load = load_on(host);
+      Crowded& crowded = causes[cause_of(rank, host, load)];
+      crowded.ranks.push_back(rank.rank);
+      if (loss > crowded.loss) crowded = {&host, &rank, loss, std::move(crowded.ranks)};
     }
   }
   std::vector<Advice> found;
   for (const auto& [cause, crowded] : causes) {
     // The other ranks wait for the one that lost most.
     Advice& advice = found.emplace_back(placement_advice(crowded.loss, context));
-    explain(cause, crowded, advice);
-    advice.evidence += " A thread was ready but had no core for " +
-                       support::format_duration(crowded.loss) + ", " +
-                       support::percent_of(crowded.loss, crowded.worst->wall_seconds, 0) +
-                       " of the run." + name_all_ranks(crowded.ranks, crowded.rivals.ranks.size());
-    if (cause == Crowding::own_threads || cause == Crowding::other_ranks)
+    const Rivals rivals(crowded);
+    const bool is_own_fault = cause == Crowding::own_threads || cause == Crowding::other_ranks;
+    explain(cause, crowded, rivals, advice);
+    advice.evidence +=
+        " A thread was ready but had no core for " + support::format_duration(crowded.loss) + ", " +
+        support::percent_of(crowded.loss, crowded.worst->wall_seconds, 0) + " of the run." +
+        name_all_ranks(crowded.ranks, is_own_fault ? rivals.ranks.size() : 1);
+    if (is_own_fault) {
       advice.evidence +=
           " Threads and ranks that spin while they wait for each other can lose far more.";
+    } else if (!context.has_all_processes()) {
+      advice.evidence += " The ranks that are missing from this profile may have taken the cores.";
+    }
   }
   return found;
 }

@@ -43,6 +43,7 @@ std::vector<SharedGpu> shared_gpus_of(const Host& host) {
 }  // namespace
 
 std::vector<Advice> find_shared_gpus(Context& context) {
+  if (!context.has_all_processes()) return {};
   std::vector<Advice> found;
   std::vector<std::uint64_t> ranks;
   std::size_t named = 0;
@@ -59,7 +60,8 @@ std::vector<Advice> find_shared_gpus(Context& context) {
           static_cast<double>(std::min(shared.ranks.size(), 1 + shared.unused.size()));
       Advice& advice = found.emplace_back(placement_advice(on_device * (1 - 1 / gpus), context));
       advice.subjects = {"ranks share a GPU"};
-      advice.is_upper_bound = advice.always_listed = true;
+      advice.is_upper_bound = true;
+      advice.listed_because = "a GPU stands idle";
       advice.evidence = name_ranks(shared.ranks, host) + " all use GPU " +
                         support::shorten(shared.gpu) + ". They can also see GPU " +
                         support::shorten(support::join(shared.unused, ", ")) +
