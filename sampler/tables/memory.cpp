@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "kokkos_overlays/experimental/locks.hpp"
 
@@ -153,9 +154,20 @@ void MemoryTable::deallocate(const Deallocate& event) {
 }
 
 MemoryTable::Contents MemoryTable::contents(double now) const {
-  Contents contents = read(now);
-  for (Peak& peak : contents.peaks) list_largest(contents.labels, peak.row);
-  return contents;
+  Reading reading = read();
+  Contents& contents = reading.contents;
+  for (std::size_t i = 0; i < contents.peaks.size(); ++i) {
+    list_largest(contents.labels, contents.peaks[i].row);
+    contents.peaks[i].row.growth_bytes_per_second = reading.peak_trends[i].growth(now);
+  }
+  for (const LabelTrend& row : reading.label_trends) {
+    const std::optional<double> growth = row.trend.growth(now);
+    if (!growth) continue;
+    Label& label = contents.labels[row.label];
+    profile::merge::sum(label.growth, growth);
+    profile::merge::sum(label.most_live_allocations, {row.most_live_allocations});
+  }
+  return std::move(contents);
 }
 
 std::uint64_t MemoryTable::live_bytes() const {
@@ -165,13 +177,14 @@ std::uint64_t MemoryTable::live_bytes() const {
   return bytes;
 }
 
-MemoryTable::Contents MemoryTable::read(double now) const {
+MemoryTable::Reading MemoryTable::read() const {
   const experimental::Lock lock(mutex_);
   Folding folding;
   for (const Row& row : rows_) folding.count(*row.label, row.allocations);
   folding.decide();
 
-  Contents contents;
+  Reading reading;
+  Contents& contents = reading.contents;
   for (const Space& space : spaces_) {
     if (space.rows.empty()) continue;
     std::unordered_map<const Name*, std::size_t> patterns;
@@ -188,17 +201,14 @@ MemoryTable::Contents MemoryTable::read(double now) const {
       label.bytes += row.bytes;
       label.bytes_at_peak += row.bytes_at_peak();
       label.most_live_bytes += row.most_live_bytes;
-      if (const std::optional<double> growth = row.trend ? row.trend->growth(now) : std::nullopt) {
-        profile::merge::sum(label.growth, growth);
-        profile::merge::sum(label.most_live_allocations, {row.most_live_allocations});
-      }
+      if (row.trend) reading.label_trends.push_back({place, *row.trend, row.most_live_allocations});
     }
     Peak& peak = contents.peaks.emplace_back(Peak{{}, space.peak_path});
     peak.row.space = space.name;
     peak.row.peak_bytes = space.peak_bytes;
-    peak.row.growth_bytes_per_second = space.trend.growth(now);
+    reading.peak_trends.push_back(space.trend);
   }
-  return contents;
+  return reading;
 }
 
 }  // namespace kokkos_overlays::sampler

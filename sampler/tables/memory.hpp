@@ -101,8 +101,19 @@ class MemoryTable {
     void set_live_bytes(std::uint64_t now);
   };
 
-  /// It holds the lock, and so leaves the sorting to its caller.
-  Contents read(double now) const;
+  /// A copy of a row's trend. A label that stands for a family may have several.
+  struct LabelTrend {
+    std::size_t label;
+    Trend trend;
+    std::uint64_t most_live_allocations;
+  };
+  struct Reading {
+    Contents contents;
+    std::vector<Trend> peak_trends;  ///< By peak.
+    std::vector<LabelTrend> label_trends;
+  };
+  /// It holds the lock, and so leaves the sorting and the growth to its caller.
+  Reading read() const;
   Space& space_named(std::string_view name);
   Row& row_for(Space& space, const char* label);
   Row& find_row(Space& space, const char* label);
