@@ -445,7 +445,10 @@ TEST_CASE("the text fits the terminal, and names stay text") {
            machine.kernel("shift", 1 * us);
          }),
          scratch / "run.json");
-  const std::string text = overlay({"advise", scratch / "run.json"}, {{"COLUMNS", "60"}}).out;
+  std::string text = overlay({"advise", scratch / "run.json"}, {{"COLUMNS", "60"}}).out;
+  // Bytes are counted below, and this sign of the header has two of them for its one column.
+  const std::string times = "×";
+  text.replace(text.find(times), times.size(), "x");
   CHECK_THAT(text, Has("1. fuse:") && Has("Saves about") && Has("Why: ") && Has("Do:  "));
   CHECK_THAT(text, !Has("\x1b"));
   for (std::size_t start = 0; start < text.size(); start = text.find('\n', start) + 1)

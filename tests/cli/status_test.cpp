@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <future>
 #include <regex>
 
 #include "profile/identity.hpp"
@@ -271,16 +270,14 @@ TEST_CASE("status names where the host waits for a device, and claims no running
 
 TEST_CASE("under mpirun, status names the one rank that hangs in a kernel, also after SIGKILL") {
   SKIP_UNLESS(std::filesystem::exists(in_build("bin/hanging")), "no Kokkos");
-  SKIP_UNLESS(is_installed("mpirun") &&
-                  text::contains(run_program({"mpirun", "--version"}).out, "Open MPI"),
-              "no Open MPI");
+  SKIP_UNLESS(has_open_mpi(), "no Open MPI");
   const Workspace folder;
   std::filesystem::create_directory(folder / "job");
-  std::future<Outcome> job = std::async(std::launch::async, [&] {
-    return folder.run({"mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "4",
-                       overlay_command(), "record", "-o", "job/p.json", "--set",
-                       "SAMPLER_FLUSH=0.25", "--", in_build("bin/hanging"), "2"});
-  });
+  // A thread must not start the job: under AddressSanitizer, a child that is forked while another
+  // thread allocates can wait for the allocator's lock for ever.
+  folder.run(Words{"sh", "-c", R"(("$@"; echo $? >status) &)", "sh"} + mpirun(4) +
+             Words{overlay_command(), "record", "-o", "job/p.json", "--set", "SAMPLER_FLUSH=0.25",
+                   "--", in_build("bin/hanging"), "2"});
   const std::regex places(
       R"(\n  rank 2 \(.*, pid \d+\): in kernel 'spmv' \(\w+\) for at least [1-9]\d*\.\d s, )"
       R"(in region 'solve/apply'\n  ranks 0-1, 3: in region 'solve/exchange' for at least )"
@@ -298,7 +295,9 @@ TEST_CASE("under mpirun, status names the one rank that hangs in a kernel, also 
   kill(ranks[1], SIGSTOP);
   CHECK_THAT(await_status(folder, "job", std::regex("suspended")), Has("stopped (suspended)"));
   for (const pid_t rank : ranks) kill(rank, SIGKILL);
-  CHECK(job.get().status != 0);
+  for (int attempt = 0; attempt < 1200 && read_file(folder / "status").empty(); ++attempt)
+    usleep(100'000);
+  CHECK(std::stoi(read_file(folder / "status")) != 0);
   const std::string killed = await_status(folder, "job", std::regex("\nstopped"));
   INFO(killed);
   CHECK(std::regex_search(killed, places));
