@@ -1,5 +1,6 @@
 #include "analysis/processes.hpp"
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -21,7 +22,7 @@ std::vector<Host> hosts_of(const profile::Profile& profile) {
     if (is_new) hosts.emplace_back().name = rank.host;
     Host& host = hosts[found->second];
     host.threads += threads_of(rank);
-    host.cpus |= support::parse_cpus(rank.cpus.value_or(""));
+    host.cpus |= cpus_of(rank);
     host.ranks.push_back(std::move(rank));
   }
   return hosts;

@@ -1,7 +1,6 @@
 // The processes of a run, and what they had and got.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -24,15 +23,10 @@ struct Host {
 
   /// For how long a host thread of the rank could not run. It is 0 if that is little.
   double loss_of(const profile::RankProcess& rank) const {
-    return serious_loss(rank, rank.wall_seconds, static_cast<double>(threads)).value_or(0);
+    return serious_loss(rank, rank.wall_seconds, static_cast<double>(threads));
   }
 };
 std::vector<Host> hosts_of(const profile::Profile& profile);
-
-/// A rank that does not say has one thread.
-inline std::uint64_t threads_of(const profile::Process& process) {
-  return std::max<std::uint64_t>(1, process.host_threads.value_or(1));
-}
 
 /// `2 ranks × 2 threads on 4 cores`. It is empty unless all ranks tell their threads and cores.
 std::optional<std::string> describe_resources(const profile::Profile& profile);

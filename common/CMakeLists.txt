@@ -12,7 +12,7 @@ add_library(ko_support STATIC
   support/signal_shield.cpp
   support/text.cpp)
 ko_layer(ko_support PUBLIC common/support AS support)
-target_link_libraries(ko_support PRIVATE "$<BUILD_INTERFACE:fmt::fmt-header-only>")
+target_link_libraries(ko_support PRIVATE "$<BUILD_INTERFACE:fmt::fmt-header-only>" ${CMAKE_DL_LIBS})
 target_include_directories(ko_support SYSTEM PRIVATE "${UTFCPP_INCLUDE_DIR}")
 set_target_properties(ko_support PROPERTIES
   EXPORT_NAME support OUTPUT_NAME kokkos_overlays_support)

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "support/cpu_set.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::profile {
@@ -15,21 +14,28 @@ bool is_large_part(double seconds, double wall_seconds) {
 
 }  // namespace
 
+std::uint64_t threads_of(const Process& process) {
+  return std::max<std::uint64_t>(1, process.host_threads.value_or(1));
+}
+
+support::CpuSet cpus_of(const Process& process) {
+  return support::parse_cpus(process.cpus.value_or(""));
+}
+
 /// The group's time covers its other processes too, which may be all that it stopped.
 double throttled_loss(const Process& process, double wall_seconds, double threads) {
-  const double running = process.cpu_seconds.value_or(0) /
-                         std::max(1.0, static_cast<double>(process.host_threads.value_or(1)));
+  const double running = process.cpu_seconds.value_or(0) / static_cast<double>(threads_of(process));
   return std::min(std::max(0.0, wall_seconds - running),
                   process.throttled_seconds.value_or(0) /
                       std::max({1.0, threads, process.cpu_limit.value_or(1)}));
 }
 
-std::optional<double> serious_loss(const Process& process, double wall_seconds, double threads) {
+double serious_loss(const Process& process, double wall_seconds, double threads) {
   const double lost =
       std::max({process.run_queue_seconds.value_or(0), process.most_run_queue_seconds.value_or(0),
                 throttled_loss(process, wall_seconds, threads)});
   const double within_run = std::min(lost, wall_seconds);
-  return is_large_part(within_run, wall_seconds) ? std::optional(within_run) : std::nullopt;
+  return is_large_part(within_run, wall_seconds) ? within_run : 0;
 }
 
 bool has_slow_start(const Process& process, double wall_seconds) {

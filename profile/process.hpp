@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "profile/columns.hpp"
+#include "support/cpu_set.hpp"
 
 namespace kokkos_overlays::profile {
 
@@ -72,10 +73,15 @@ struct RankProcess : Process {
   }
 };
 
+/// A process that does not say has one thread.
+std::uint64_t threads_of(const Process& process);
+/// It is empty if it is unknown.
+support::CpuSet cpus_of(const Process& process);
+
 /// For how long the control group's limit stopped a host thread. At least `threads` share it.
 double throttled_loss(const Process& process, double wall_seconds, double threads);
-/// For how long a host thread could not run for any reason, if that is a large part of the run.
-std::optional<double> serious_loss(const Process& process, double wall_seconds, double threads);
+/// For how long a host thread could not run for any reason. It is 0 if that is little.
+double serious_loss(const Process& process, double wall_seconds, double threads);
 
 /// Whether the time before the sampler started is long beside the run.
 bool has_slow_start(const Process& process, double wall_seconds);

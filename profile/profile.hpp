@@ -569,6 +569,12 @@ struct Header {
   }
 };
 
+/// As Kokkos declared it, such as `4.7.1`.
+inline std::optional<std::string> kokkos_version(const Header& header) {
+  const auto found = header.metadata.find("Kokkos Version");
+  return found != header.metadata.end() ? std::optional(found->second) : std::nullopt;
+}
+
 struct Profile : Header {
   std::vector<Row> kernels;
   std::vector<Region> regions;

@@ -18,9 +18,8 @@ std::optional<std::uint64_t> gain(std::optional<std::uint64_t> now,
 
 /// Before 3.7 a kernel's id does not hold the GPU's number.
 bool numbers_gpus(const profile::Header& header) {
-  const auto version = header.metadata.find("Kokkos Version");
-  return version == header.metadata.end() || !support::starts_with(version->second, "3.") ||
-         support::starts_with(version->second, "3.7");
+  const std::string version = kokkos_version(header).value_or("");
+  return !support::starts_with(version, "3.") || support::starts_with(version, "3.7");
 }
 
 }  // namespace

@@ -24,8 +24,7 @@ std::string describe_skipped(const Run& run, const std::vector<std::string>& rul
 
 void add_limits(const Run& run, std::vector<std::string>& notes) {
   const profile::Profile& all = run.merged;
-  const auto version = all.metadata.find("Kokkos Version");
-  if (version != all.metadata.end() && support::starts_with(version->second, "3.4.")) {
+  if (support::starts_with(kokkos_version(all).value_or(""), "3.4.")) {
     notes.emplace_back(
         "Kokkos 3.4 does not report fences, so there is no advice on them, and a fence may stand "
         "within a chain of kernels.");

@@ -163,6 +163,10 @@ bool is_from_library(const std::string& name) {
                      [&](const char* library) { return support::starts_with(name, library); });
 }
 
+std::string size_text(double bytes) {
+  return support::format_bytes(static_cast<std::uint64_t>(std::min(bytes, 1e19)));
+}
+
 Path common_regions(const Path& a, const Path& b) {
   return {a.begin(), std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first};
 }

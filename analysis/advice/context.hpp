@@ -87,6 +87,9 @@ bool is_internal(const std::string& kernel);
 /// Whether the kernel or region belongs to a well-known library, which the user will not edit.
 bool is_from_library(const std::string& name);
 
+/// A computed number of bytes, which may not fit into 64 bits.
+std::string size_text(double bytes);
+
 /// The regions that enclose both.
 Path common_regions(const Path& a, const Path& b);
 bool is_within(const Path& inner, const Path& outer);

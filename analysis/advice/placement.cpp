@@ -23,7 +23,7 @@ std::string name_ranks(std::vector<std::uint64_t> ranks, const Host& host) {
 std::string name_all_ranks(std::vector<std::uint64_t> ranks, std::size_t named) {
   std::sort(ranks.begin(), ranks.end());
   ranks.erase(std::unique(ranks.begin(), ranks.end()), ranks.end());
-  if (ranks.size() <= std::max<std::size_t>(named, 1)) return "";
+  if (ranks.size() <= named) return "";
   return " In all, this affects ranks " + describe_ranks(ranks) + ".";
 }
 

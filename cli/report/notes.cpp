@@ -332,9 +332,8 @@ std::vector<std::string> facts_of(const Run& run) {
     facts.push_back("sampling cost about " +
                     percent(std::max(0.001, header.cost_seconds / header.wall_seconds)));
   }
-  const auto version = header.metadata.find("Kokkos Version");
-  if (version != header.metadata.end())
-    facts.push_back("Kokkos " + support::shorten(version->second));
+  if (const auto version = kokkos_version(header))
+    facts.push_back("Kokkos " + support::shorten(*version));
   if (header.tags && !header.tags->empty())
     facts.push_back("tags " + support::shorten(support::format_tags(*header.tags)));
   return facts;

@@ -27,8 +27,7 @@ std::atomic<bool> uses_hip{false};
 
 template <class Function>
 void bind(const std::string& library, const char* symbol, std::atomic<Function>& function) {
-  void* handle = library.empty() ? nullptr : dlopen(library.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-  if (handle != nullptr) function = reinterpret_cast<Function>(dlsym(handle, symbol));
+  function = reinterpret_cast<Function>(support::loaded_function(library, symbol));
 }
 
 /// The default stream waits for all blocking streams, so the query fails, with no harm to the

@@ -4,27 +4,23 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <initializer_list>
 
 #include "support/launchers.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::support {
-namespace {
 
-std::string first_of(std::initializer_list<const char*> names) {
+std::string variable(const char* name) { return or_empty(std::getenv(name)); }
+
+std::string first_variable(std::initializer_list<const char*> names) {
   for (const char* name : names) {
     if (std::string value = variable(name); !value.empty()) return value;
   }
   return {};
 }
 
-}  // namespace
-
-std::string variable(const char* name) { return or_empty(std::getenv(name)); }
-
 std::string job_id() {
-  return first_of({"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "COBALT_JOBID", "FLUX_JOB_ID"});
+  return first_variable({"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "COBALT_JOBID", "FLUX_JOB_ID"});
 }
 
 std::string launch_id(const Rank& rank) {
@@ -32,8 +28,8 @@ std::string launch_id(const Rank& rank) {
   if (rank.variable == "SLURM_PROCID") {
     return variable("SLURM_JOB_ID") + "-" + variable("SLURM_STEP_ID");
   }
-  return first_of({"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "PALS_APID", "FLUX_JOB_ID",
-                   "PMI_JOBID", "I_MPI_HYDRA_UUID"});
+  return first_variable({"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "PALS_APID", "FLUX_JOB_ID",
+                         "PMI_JOBID", "I_MPI_HYDRA_UUID"});
 }
 
 std::string launcher_name() {
@@ -45,7 +41,7 @@ std::string launcher_name() {
 
 /// The password database may be on a server, which ten thousand ranks must not ask at once.
 std::string user_name() {
-  const std::string name = first_of({"USER", "LOGNAME"});
+  const std::string name = first_variable({"USER", "LOGNAME"});
   return name.empty() ? std::to_string(getuid()) : name;
 }
 

@@ -1,6 +1,7 @@
 // What the environment says about the job: its id, that of this launch, and whether it must run.
 #pragma once
 
+#include <initializer_list>
 #include <string>
 #include <string_view>
 
@@ -10,6 +11,8 @@ namespace kokkos_overlays::support {
 
 /// The variable's value, or nothing.
 std::string variable(const char* name);
+/// The value of the first of them that has one, or nothing.
+std::string first_variable(std::initializer_list<const char*> names);
 
 /// The batch job's id. It is empty outside a job.
 std::string job_id();

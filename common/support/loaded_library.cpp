@@ -1,5 +1,6 @@
 #include "support/loaded_library.hpp"
 
+#include <dlfcn.h>
 #include <link.h>
 
 #include "support/text.hpp"
@@ -21,6 +22,11 @@ std::string loaded_library(std::initializer_list<std::string_view> prefixes) {
   };
   dl_iterate_phdr(visit, &search);
   return search.found;
+}
+
+void* loaded_function(const std::string& library, const char* name) {
+  void* handle = library.empty() ? nullptr : dlopen(library.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  return handle != nullptr ? dlsym(handle, name) : nullptr;
 }
 
 std::uint64_t count_of_loads() {

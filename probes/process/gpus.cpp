@@ -1,7 +1,5 @@
 #include "probes/process/gpus.hpp"
 
-#include <algorithm>
-#include <array>
 #include <utility>
 
 #include "support/job.hpp"
@@ -12,9 +10,8 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-/// Applies a variable whose numbers choose among `visible`. It may also hold UUIDs.
-void narrow(Names& visible, const char* variable) {
-  const std::string list = support::variable(variable);
+/// Applies a list whose numbers choose among `visible`. It may also hold UUIDs.
+void narrow(Names& visible, const std::string& list) {
   if (list.empty()) return;
   Names chosen;
   for (const std::string_view entry : support::split(list, ',')) {
@@ -37,23 +34,20 @@ Names visible_gpus(std::string_view backend, const SystemFiles& files) {
   if (backend == "Cuda") {
     for (const std::size_t count = files.numbered("/dev", "nvidia").size(); visible.size() < count;)
       visible.push_back(std::to_string(visible.size()));
-    narrow(visible, "CUDA_VISIBLE_DEVICES");
+    narrow(visible, support::variable("CUDA_VISIBLE_DEVICES"));
   } else if (backend == "HIP") {
-    narrow(visible, "ROCR_VISIBLE_DEVICES");
-    const bool has_own = !support::variable("HIP_VISIBLE_DEVICES").empty();
-    narrow(visible, has_own ? "HIP_VISIBLE_DEVICES" : "CUDA_VISIBLE_DEVICES");
+    narrow(visible, support::variable("ROCR_VISIBLE_DEVICES"));
+    narrow(visible, support::first_variable({"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"}));
   } else if (backend == "SYCL") {
-    narrow(visible, "ZE_AFFINITY_MASK");
+    narrow(visible, support::variable("ZE_AFFINITY_MASK"));
   }
   return visible;
 }
 
 bool gpus_are_renumbered() {
-  constexpr std::array variables{"SLURM_GPUS_PER_TASK", "SLURM_GPU_BIND", "SLURM_TRES_BIND",
-                                 "JSM_NAMESPACE_RANK"};
-  return support::contains(support::variable("SLURM_TRES_PER_TASK"), "gpu") ||
-         std::any_of(variables.begin(), variables.end(),
-                     [](const char* name) { return !support::variable(name).empty(); });
+  const std::string binding = support::first_variable(
+      {"SLURM_GPUS_PER_TASK", "SLURM_GPU_BIND", "SLURM_TRES_BIND", "JSM_NAMESPACE_RANK"});
+  return !binding.empty() || support::contains(support::variable("SLURM_TRES_PER_TASK"), "gpu");
 }
 
 }  // namespace kokkos_overlays::probes

@@ -21,8 +21,7 @@ void* openmp_function(const char* name) {
   if (void* global = dlsym(RTLD_DEFAULT, name)) return global;
   dlerror();  // The program must not find our failure there.
   const std::string path = support::loaded_library({"libgomp", "libomp.", "libomp-", "libiomp"});
-  void* runtime = path.empty() ? nullptr : dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-  return runtime != nullptr ? dlsym(runtime, name) : nullptr;
+  return support::loaded_function(path, name);
 }
 
 void add_affinity(pid_t thread, support::CpuSet& cpus) {

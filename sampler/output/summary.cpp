@@ -86,13 +86,13 @@ void add_process(Lines& lines, const profile::Process& process, double wall_seco
     lines.push_back("Start-up took another " + format_duration(*process.startup_seconds) +
                     ", before Kokkos was initialized.");
   }
-  const std::uint64_t threads = process.host_threads.value_or(1);
-  const auto lost = profile::serious_loss(process, wall_seconds, static_cast<double>(threads));
-  if (!lost) return;
+  const std::uint64_t threads = profile::threads_of(process);
+  const double lost = profile::serious_loss(process, wall_seconds, static_cast<double>(threads));
+  if (lost == 0) return;
   lines.push_back(
       "warning: shared cores distort these times: " + count_of(threads, "thread", "threads") +
       (process.cpus ? " on " + profile::describe_cpus(*process.cpus) : "") +
-      " waited for a core for " + percent_of(*lost, wall_seconds, 0) + " of the run.");
+      " waited for a core for " + percent_of(lost, wall_seconds, 0) + " of the run.");
 }
 
 void add_tables(Lines& lines, const profile::Header& header, Contents& contents) {

@@ -17,6 +17,7 @@
 
 #include "kokkos_overlays/experimental/locks.hpp"
 #include "sampler/timers/tracer.hpp"
+#include "support/loaded_library.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::sampler {
@@ -56,8 +57,7 @@ std::vector<std::filesystem::path> folders_to_search() {
 
 /// The newest major version of CUDA that the loaded driver supports. It is 0 if that is unknown.
 int driver_version() {
-  void* driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-  void* query = driver != nullptr ? dlsym(driver, "cuDriverGetVersion") : nullptr;
+  void* query = support::loaded_function("libcuda.so.1", "cuDriverGetVersion");
   int version = 0;
   if (query != nullptr) reinterpret_cast<decltype(&cuDriverGetVersion)>(query)(&version);
   return version / 1000;

@@ -15,8 +15,7 @@ constexpr double least_share_threaded = 0.1;
 
 /// A core's hardware threads count once. The node's ranks may all have the same affinity.
 std::uint64_t cores_for(const profile::RankProcess& rank, const Host& host) {
-  const std::uint64_t cpus = std::min(support::parse_cpus(rank.cpus.value_or("")).count(),
-                                      host.cpus.count() / host.ranks.size());
+  const std::uint64_t cpus = std::min(cpus_of(rank).count(), host.cpus.count() / host.ranks.size());
   return cpus / std::max<std::uint64_t>(1, rank.threads_per_core.value_or(1));
 }
 

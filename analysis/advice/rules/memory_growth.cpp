@@ -18,10 +18,6 @@ constexpr double least_in_process = 10e6;
 /// The least growth in an hour, as a share of the peak.
 constexpr double least_share_an_hour = 0.01;
 
-std::string size_text(double bytes) {
-  return support::format_bytes(static_cast<std::uint64_t>(std::min(bytes, 1e19)));
-}
-
 /// `rate` is in bytes a second, on one rank.
 bool matters(double rate, double least, std::uint64_t peak, const Context& context) {
   return rate * context.tables.wall_seconds >= least &&
@@ -99,8 +95,7 @@ void add_process(double in_views, const Context& context, std::vector<Advice>& f
       " It reached " + size_text(levels.back().bytes) + ". No View's growth explains that.";
   advice.action =
       "Look for a leak outside Kokkos, in the program or in a library, with a heap profiler such "
-      "as "
-      "heaptrack. A large View that is written a part at a time looks the same.";
+      "as heaptrack. A large View that is written a part at a time looks the same.";
 }
 
 }  // namespace

@@ -128,8 +128,7 @@ std::string evidence_for(const std::string& label, const View& view, std::uint64
   text += " is created " + std::to_string(count) + " times";
   if (view.allocations > 0) {
     const double size = view.bytes / static_cast<double>(view.allocations);
-    text += ", with " + support::format_bytes(static_cast<std::uint64_t>(std::min(size, 1e19))) +
-            " on average";
+    text += ", with " + size_text(size) + " on average";
   }
   text += ".";
   if (view.initializations > 0) {

@@ -23,10 +23,6 @@ struct Crowded {
   std::vector<std::uint64_t> ranks;  ///< All that lost time to this cause.
 };
 
-support::CpuSet cpus_of(const RankProcess& rank) {
-  return support::parse_cpus(rank.cpus.value_or(""));
-}
-
 /// The threads on each core, if each rank spreads its own evenly over its affinity.
 std::vector<double> load_on(const Host& host) {
   std::vector<double> load(host.cpus.size());
