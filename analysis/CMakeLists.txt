@@ -23,6 +23,7 @@ add_library(ko_analysis STATIC
   folding.cpp
   history.cpp
   merge.cpp
+  mpi.cpp
   processes.cpp
   ranks.cpp
   run.cpp

@@ -7,6 +7,7 @@
 #include <typeindex>
 #include <utility>
 
+#include "analysis/mpi.hpp"
 #include "analysis/processes.hpp"
 #include "analysis/ranks.hpp"
 #include "analysis/table_merger.hpp"
@@ -39,6 +40,7 @@ class Merger {
     add_history(std::exchange(part.history, {}));
     add_processes(part);
     add_kernel_sums(part);
+    if (part.mpi_seconds && !part.merged_ranks) part.work_spreads = work_of(part);
     profile::for_each_table([&](const char*, auto member, profile::Need) {
       auto& merger = merger_of(member);
       for (const auto& row : part.*member) merger.add(row);
@@ -64,8 +66,10 @@ class Merger {
     largest_first(merged.memory, &profile::Memory::peak_bytes);
     largest_first(merged.allocations, &profile::Allocation::bytes);
     largest_first(merged.sample_waits, &profile::SampleWait::seconds);
+    largest_first(merged.mpi_places, &profile::MpiPlace::seconds);
     if (ranks_.size() > 1) {
       store_rank_keys(merged);
+      add_mpi_metrics(merged);
     } else {
       clear_rank_keys(merged);
     }
@@ -224,6 +228,7 @@ class Merger {
   static void clear_rank_keys(Profile& merged) {
     merged.kernel_spreads.clear();
     merged.path_spreads.clear();
+    merged.work_spreads.clear();
     for (profile::Memory& peak : merged.memory) peak.peak_rank.reset();
     for (profile::OpenSpan& span : merged.open) span.rank.reset();
   }

@@ -11,7 +11,8 @@ namespace kokkos_overlays::analysis {
 
 std::vector<profile::RankProcess> processes_of(const profile::Profile& profile) {
   if (profile.merged_ranks || !profile.process) return profile.processes;
-  return {{*profile.process, profile.rank, profile.host, profile.wall_seconds}};
+  return {
+      {*profile.process, profile.rank, profile.host, profile.wall_seconds, profile.mpi_seconds}};
 }
 
 std::vector<Host> hosts_of(const profile::Profile& profile) {

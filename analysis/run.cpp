@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "analysis/mpi.hpp"
 #include "analysis/ranks.hpp"
 
 namespace kokkos_overlays::analysis {
@@ -112,12 +113,15 @@ class TreeBuilder {
       Node& node = add(row.regions, kernel_node(row, Tally(row), run_));
       node.tree_seconds = node.self_seconds;
     }
-    root_.host_seconds = merged.host_seconds;
+    const std::map<profile::Path, double> own_code = own_code_of(merged);
+    if (merged.host_seconds) root_.host_seconds = own_code.at({});
+    root_.node.efficiency = merged.efficiency;
     for (const profile::Region& row : merged.regions) {
       Region& found = region(row.path);
       found.node.tally = node_of(SpanKind::region, "", row, run_).tally;
       found.node.folded = row.folded;
-      found.host_seconds = row.host_seconds;
+      found.node.efficiency = row.efficiency;
+      if (row.host_seconds) found.host_seconds = own_code.at(row.path);
       found.spread = row;
     }
     for (const profile::Fence& row : merged.fences) {
@@ -131,6 +135,13 @@ class TreeBuilder {
       node.bytes = row.bytes;
       node.folded = row.folded;
       node.tree_seconds = profile::self_seconds_of(row);
+    }
+    for (const profile::MpiCall& row : merged.mpi) {
+      if (!merged.mpi_seconds) break;  // Some rank has its calls in its host code.
+      Node& node = add(row.regions, node_of(SpanKind::mpi, row.name, row, run_));
+      node.bytes = row.bytes;
+      node.waiting_seconds = row.waiting_seconds;
+      node.tree_seconds = row.self_seconds.value_or(node.tree_seconds);
     }
     for (const profile::SampleWait& row : merged.sample_waits) {
       add(row.regions,
@@ -256,11 +267,11 @@ Tally Node::all_kernels() const {
   return all;
 }
 
-double Node::host_code_seconds() const {
-  const auto found = std::find_if(children.begin(), children.end(), [](const Node& child) {
-    return child.type == SpanKind::host_code;
-  });
-  return found != children.end() ? found->tree_seconds : 0;
+double Node::seconds_in(SpanKind kind_of_child) const {
+  double seconds = 0;
+  for (const Node& child : children)
+    seconds += child.type == kind_of_child ? child.tree_seconds : 0;
+  return seconds;
 }
 
 Run::Run(profile::Profile profile)

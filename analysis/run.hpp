@@ -42,7 +42,9 @@ struct Node {
   double self_seconds = 0;  ///< For a kernel, the time in which it was the host's innermost span.
   Tally host_kernels;       ///< The kernels in this node and below it that are part of the tree.
   Tally device_kernels;     ///< Those whose time runs beside the tree, on a device.
-  std::uint64_t bytes = 0;
+  std::optional<std::uint64_t> bytes = 0;  ///< It is empty for an MPI call that does not tell.
+  std::optional<double> waiting_seconds;   ///< For an MPI call.
+  std::optional<profile::Efficiency> efficiency;  ///< For a region.
   std::optional<std::uint64_t> picks;
   bool holds_kernels = false;
   bool folded = false;
@@ -56,8 +58,8 @@ struct Node {
   std::string type_name() const { return std::string(info_of(type).name); }
   /// The kernels on all back ends. Kernels that ran within others count once.
   Tally all_kernels() const;
-  /// For a region, its `host_seconds`.
-  double host_code_seconds() const;
+  /// For a region, the time of its children of one kind.
+  double seconds_in(SpanKind kind_of_child) const;
 };
 
 /// The tree divides the host's wall time. A profile that covers only kernels, as those of release

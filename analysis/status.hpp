@@ -36,11 +36,15 @@ struct RankStatus {
 struct Place {
   std::uint64_t thread = 0;
   profile::Path regions;
-  /// The open kernels, fences and copies, the outermost first. Their times have no meaning here.
+  /// The open spans other than regions, the outermost first. Their times have no meaning here.
   std::vector<profile::OpenSpan> spans;
   /// For how long the innermost span or region has been open at least, on all ranks of the group.
   std::optional<double> seconds;
 };
+
+/// The places of thread 0, and of any other that has an open span. `is_flush` says that the rank
+/// was running, so that it was in a brief span only by chance. Such a span is left out.
+std::vector<Place> places_of(const std::vector<profile::OpenSpan>& open, bool is_flush);
 
 /// Ranks that are in the same state and the same place.
 struct RankGroup {
@@ -50,10 +54,26 @@ struct RankGroup {
   bool is_active = false;
   /// For how long no span has begun or ended at least, on all ranks of the group.
   std::optional<double> idle_seconds;
-  std::vector<Place> places;  ///< For thread 0, and for any other that has an open span.
+  std::vector<Place> places;
+  /// For how long an active group has launched no kernel at least. It is empty if that is brief.
+  std::optional<double> kernel_idle_seconds = {};
+  /// These are empty where the members differ, and in a group that goes on launching.
+  std::optional<std::string> last_kernel = {};
+  std::optional<std::string> last_mpi_call = {};
 };
 
 /// The smallest groups come first, because a rank that hangs is often alone in its place.
-std::vector<RankGroup> group_by_place(const std::vector<RankStatus>& ranks);
+/// `finely` also sets apart the ranks in one MPI call whose peers or last kernels differ.
+std::vector<RankGroup> group_by_place(const std::vector<RankStatus>& ranks, bool finely);
+
+/// The collective call in which most ranks wait, and the ranks that are not in it.
+struct Stragglers {
+  std::string call;
+  std::vector<std::uint64_t> waiting;
+  std::vector<std::uint64_t> absent;
+  /// The absent ranks have made fewer collective calls. Those that have not are then left out.
+  bool are_behind = false;
+};
+std::optional<Stragglers> find_stragglers(const std::vector<RankStatus>& ranks);
 
 }  // namespace kokkos_overlays::analysis

@@ -68,7 +68,8 @@ template <class RowType>
 class TableMerger {
  public:
   void add(const RowType& row) {
-    if constexpr (std::is_base_of_v<profile::Timed, RowType>) {
+    if constexpr (std::is_base_of_v<profile::Timed, RowType> ||
+                  std::is_same_v<profile::WorkSpread, RowType>) {
       add(row, row.seconds);
     } else {
       add(row, std::nullopt);

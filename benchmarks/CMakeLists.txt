@@ -44,6 +44,13 @@ if(TARGET ko_kokkos_kernels)
   add_dependencies(bench_solver kernels_cg)
 endif()
 
+if(TARGET halo)
+  add_executable(mpi_calls mpi_calls.cpp)
+  target_link_libraries(mpi_calls PRIVATE ko_test_host ko_mpi::openmpi)
+  ko_add_benchmark(mpi mpi_cost.cpp ko_profile)
+  add_dependencies(bench_mpi halo mpi_calls)
+endif()
+
 if(TARGET kokkos-overlay)
   add_executable(bench_advice advice.cpp)
   target_link_libraries(bench_advice PRIVATE ko_advised_runs ko_virtual_time)
@@ -55,7 +62,7 @@ if(TARGET kokkos-overlay)
 endif()
 
 # These only start other programs, so their own speed is in no figure.
-foreach(name IN ITEMS advice cost gpu kokkos solver)
+foreach(name IN ITEMS advice cost gpu kokkos mpi solver)
   if(TARGET bench_${name})
     target_compile_options(bench_${name} PRIVATE -O0)
   endif()

@@ -37,12 +37,14 @@ add_executable(kokkos-overlay
   report/history.cpp
   report/html.cpp
   report/listings.cpp
+  report/mpi_listings.cpp
   report/notes.cpp
   report/report.cpp
   report/table.cpp
   report/tau.cpp
   report/tau_folder.cpp
   status/find.cpp
+  status/places.cpp
   status/process.cpp
   status/status.cpp)
 ko_layer(kokkos-overlay PRIVATE cli)

@@ -2,7 +2,7 @@
 # Fails if a source file outside common/ and tests/ uses a private part of the SDK.
 
 set(patterns "")
-foreach(folder analysis benchmarks cli examples overlays passthrough pattern profile sampler)
+foreach(folder analysis benchmarks cli examples overlays passthrough pattern probes profile sampler)
   list(APPEND patterns "${ROOT}/${folder}/*.cpp" "${ROOT}/${folder}/*.hpp")
 endforeach()
 file(GLOB_RECURSE sources RELATIVE "${ROOT}" ${patterns})

@@ -1,4 +1,4 @@
-# Each overlay may use its own folder and the support library, but no other overlay.
+# Each overlay may use its own folder, the support library and the probes, but no other overlay.
 function(ko_add_overlay_folder name)
   list(TRANSFORM ARGN PREPEND ${name}/)
   ko_add_overlay(${name} ${ARGN})
@@ -8,6 +8,8 @@ endfunction()
 
 ko_add_overlay_folder(tee tee.cpp)
 ko_add_overlay_folder(guard guard.cpp nesting.cpp repairs.cpp resources.cpp tool_lock.cpp)
+ko_add_overlay_folder(mpi mpi.cpp)
+target_link_libraries(kp_mpi PRIVATE ko_mpi_probe)
 
 if(PCRE2_FOUND)
   ko_add_overlay_folder(filter criteria.cpp filter.cpp name_file.cpp verdicts.cpp)

@@ -6,3 +6,11 @@ add_library(ko_process_probe STATIC
   process/usage.cpp)
 ko_layer(ko_process_probe PUBLIC probes/process)
 target_link_libraries(ko_process_probe PUBLIC ko_support PRIVATE ${CMAKE_DL_LIBS})
+
+add_library(ko_mpi_probe STATIC
+  mpi/call.cpp
+  mpi/imports.cpp
+  mpi/interceptor.cpp
+  mpi/wrappers.cpp)
+ko_layer(ko_mpi_probe PUBLIC probes/mpi)
+target_link_libraries(ko_mpi_probe PUBLIC ko_support PRIVATE ${CMAKE_DL_LIBS})

@@ -3,6 +3,7 @@ add_library(ko_profile STATIC
   identity.cpp
   json_text.cpp
   memory_check.cpp
+  mpi.cpp
   output_path.cpp
   process.cpp
   reader.cpp

@@ -63,6 +63,7 @@ struct RankProcess : Process {
   std::uint64_t rank = 0;
   std::string host;
   double wall_seconds = 0;
+  std::optional<double> mpi_seconds = {};
 
   template <class Visit>
   static void columns(Visit&& visit) {
@@ -70,6 +71,7 @@ struct RankProcess : Process {
     visit("host", &RankProcess::host, Need::optional, merge::same);
     visit("wall_seconds", &RankProcess::wall_seconds, Need::required, merge::max);
     Process::columns(visit);
+    visit("mpi_seconds", &RankProcess::mpi_seconds, Need::if_set, merge::sum_of_all);
   }
 };
 

@@ -12,7 +12,9 @@
 #include <vector>
 
 #include "profile/columns.hpp"
+#include "profile/mpi.hpp"
 #include "profile/process.hpp"
+#include "profile/times.hpp"
 
 namespace kokkos_overlays::profile {
 
@@ -28,40 +30,6 @@ inline constexpr std::string_view sampler_fence_name = "(sampler)";
 inline constexpr std::string_view fence_timer = "fence";
 inline constexpr std::string_view cupti_timer = "cupti";
 inline constexpr std::string_view mixed_timers = merge::SameOrMixed::mixed;
-
-/// The names of nested regions, outermost first.
-using Path = std::vector<std::string>;
-
-/// How a row's time is spread over the ranks. Only a merged profile has it.
-struct RankSpread {
-  std::optional<double> rank_min_seconds;
-  std::optional<double> rank_max_seconds;
-  std::optional<std::uint64_t> slowest_rank;
-
-  template <class Visit>
-  static void columns(Visit&& visit) {
-    visit("rank_min_seconds", &RankSpread::rank_min_seconds, Need::if_set, merge::by_rank);
-    visit("rank_max_seconds", &RankSpread::rank_max_seconds, Need::if_set, merge::by_rank);
-    visit("slowest_rank", &RankSpread::slowest_rank, Need::if_set, merge::by_rank);
-  }
-};
-
-/// A time that is estimated from samples.
-struct TimeEstimate {
-  std::uint64_t samples = 0;           ///< The number of calls whose times the estimate uses.
-  std::optional<double> seconds;       ///< It is empty if there is no sample.
-  std::optional<double> seconds_low;   ///< It is empty if there are too few samples.
-  std::optional<double> seconds_high;  ///< It is empty if there are too few samples.
-
-  template <class Visit>
-  static void time_columns(Visit&& visit, Need bounds) {
-    visit("seconds", &TimeEstimate::seconds, Need::required, merge::tallied);
-    visit("seconds_low", &TimeEstimate::seconds_low, bounds, merge::tallied);
-    visit("seconds_high", &TimeEstimate::seconds_high, bounds, merge::tallied);
-  }
-};
-
-struct Timed : RankSpread, TimeEstimate {};
 
 /// One kernel, on one back end, within one path of regions.
 struct Row : Timed {
@@ -109,24 +77,13 @@ struct Row : Timed {
   }
 };
 
-/// The calls of a span on the host: a region, a section, a fence or a copy.
-struct Span : Timed {
-  std::uint64_t calls = 0;
-  /// In a merged profile, the calls on ranks that timed none. `seconds` leaves them out.
-  std::optional<std::uint64_t> untimed_calls;
-
-  template <class Visit>
-  static void merged_columns(Visit&& visit) {
-    visit("untimed_calls", &Span::untimed_calls, Need::if_set, merge::tallied);
-    RankSpread::columns(visit);
-  }
-};
-
 struct Region : Span {
   Path path;  ///< It ends with the region's own name.
   /// The part of `seconds` outside the child regions, kernels, fences and copies.
   std::optional<double> host_seconds;
   bool folded = false;
+  std::optional<double> mpi_seconds;  ///< The part of `host_seconds` in MPI, if that is measured.
+  std::optional<Efficiency> efficiency;  ///< Only a merged profile has it.
 
   template <class Visit>
   static void columns(Visit&& visit) {
@@ -137,6 +94,8 @@ struct Region : Span {
     visit("host_seconds", &Region::host_seconds, Need::required, merge::sum);
     visit("folded", &Region::folded, Need::optional, merge::any);
     merged_columns(visit);
+    visit("mpi_seconds", &Region::mpi_seconds, Need::if_set, merge::sum_of_all);
+    visit("efficiency", &Region::efficiency, Need::if_set, merge::by_rank);
   }
 };
 
@@ -221,8 +180,8 @@ struct Successor {
   std::string next_kind;
   std::string next_backend;
   Path next_regions;
-  std::string between;       ///< `fence`, `copy`, or empty if neither stood between the kernels.
-  std::string between_name;  ///< The fence's name, or the copy's label.
+  std::string between;       ///< `fence`, `copy`, `mpi`, or empty if nothing stood between them.
+  std::string between_name;  ///< The name of the fence or call, or the copy's label.
   Path between_regions;
   std::uint64_t count = 0;
   /// The shortest time that the host took from the end of the first kernel, or of the copy or the
@@ -311,12 +270,17 @@ struct Allocation {
 /// A span that was still open when the profile was written.
 struct OpenSpan {
   std::uint64_t thread = 0;  ///< Thread 0 initialized Kokkos.
-  std::string kind;          ///< One of `region`, `kernel`, `fence` and `copy`.
+  std::string kind;          ///< One of `region`, `kernel`, `fence`, `copy` and `mpi`.
   std::string name;
   std::string backend;
   Path regions;                       ///< The regions around the span.
   std::optional<double> seconds;      ///< The span has been open for at least this long.
   std::optional<std::uint64_t> rank;  ///< Only a merged profile has it.
+  /// An MPI call has these unless they are wildcards. The peer is a rank of the call's
+  /// communicator.
+  std::optional<std::uint64_t> peer = {};
+  std::optional<std::uint64_t> tag = {};
+  std::optional<bool> collective = {};
 
   template <class Visit>
   static void columns(Visit&& visit) {
@@ -327,6 +291,9 @@ struct OpenSpan {
     visit("regions", &OpenSpan::regions, Need::optional, merge::key);
     visit("seconds", &OpenSpan::seconds, Need::optional, merge::max);
     visit("rank", &OpenSpan::rank, Need::if_set, merge::key);
+    visit("peer", &OpenSpan::peer, Need::if_set, merge::same);
+    visit("tag", &OpenSpan::tag, Need::if_set, merge::same);
+    visit("collective", &OpenSpan::collective, Need::if_set, merge::same);
   }
 };
 
@@ -422,6 +389,7 @@ struct WindowUsage {
   /// These are from the window's end. Of merged windows, the highest stays.
   std::optional<std::uint64_t> live_bytes;
   std::optional<std::uint64_t> resident_bytes;
+  std::optional<double> mpi_seconds = {};  ///< The part of the breakdown's `host`.
 
   template <class Visit>
   static void columns(Visit&& visit) {
@@ -429,6 +397,7 @@ struct WindowUsage {
     visit("run_queue_seconds", &WindowUsage::run_queue_seconds, Need::if_set, merge::sum_of_all);
     visit("live_bytes", &WindowUsage::live_bytes, Need::if_set, merge::max);
     visit("resident_bytes", &WindowUsage::resident_bytes, Need::if_set, merge::max);
+    visit("mpi_seconds", &WindowUsage::mpi_seconds, Need::if_set, merge::sum_of_all);
   }
 };
 
@@ -510,6 +479,19 @@ struct Header {
   std::optional<Process> process;  ///< Profiles before release 0.3 lack it.
   std::optional<std::map<std::string, std::string>> tags;
 
+  std::optional<std::string> mpi_library;
+  std::optional<double> mpi_seconds;        ///< The part of `breakdown.host`, if MPI is measured.
+  std::optional<double> outer_mpi_seconds;  ///< The part of `host_seconds`.
+  std::optional<std::string> mpi_missed;    ///< Why some or all calls are not measured.
+
+  // These tell where an unfinished run is.
+  std::optional<std::uint64_t> start_ticks;  ///< When the process began, as /proc/PID/stat says.
+  std::optional<double>
+      kernel_idle_seconds;  ///< No kernel has been launched for at least this long.
+  std::optional<std::string> last_kernel;
+  std::optional<std::string> last_mpi_call;
+  std::optional<std::uint64_t> collective_calls;  ///< Those that the rank has entered.
+
   // Only a merged profile has the rest. Its `breakdown` is that of the rank that ran longest.
   std::optional<std::vector<std::uint64_t>> merged_ranks;
   std::optional<std::vector<double>> rank_seconds;  ///< The kernel time of each merged rank.
@@ -518,6 +500,7 @@ struct Header {
   std::optional<bool> commands_differ;
   std::optional<double> summed_wall_seconds;
   std::optional<Breakdown> summed_breakdown;
+  std::optional<Efficiency> efficiency;
 
   template <class Visit>
   static void columns(Visit&& visit) {
@@ -558,6 +541,15 @@ struct Header {
     visit("unfenced_for", &Header::unfenced_for, Need::if_set, merge::max);
     visit("process", &Header::process, Need::if_set, merge::by_rank);
     visit("tags", &Header::tags, Need::if_set, merge::same);
+    visit("mpi_library", &Header::mpi_library, Need::if_set, merge::same);
+    visit("mpi_seconds", &Header::mpi_seconds, Need::if_set, merge::sum_of_all);
+    visit("outer_mpi_seconds", &Header::outer_mpi_seconds, Need::if_set, merge::sum_of_all);
+    visit("mpi_missed", &Header::mpi_missed, Need::if_set, merge::max);
+    visit("start_ticks", &Header::start_ticks, Need::if_set, merge::same);
+    visit("kernel_idle_seconds", &Header::kernel_idle_seconds, Need::if_set, merge::min);
+    visit("last_kernel", &Header::last_kernel, Need::if_set, merge::same);
+    visit("last_mpi_call", &Header::last_mpi_call, Need::if_set, merge::same);
+    visit("collective_calls", &Header::collective_calls, Need::if_set, merge::same);
     visit("metadata", &Header::metadata, Need::optional, merge::same);
     visit("idle_seconds", &Header::idle_seconds, Need::if_set, merge::min);
     visit("rank_seconds", &Header::rank_seconds, Need::if_set, merge::by_rank);
@@ -566,6 +558,7 @@ struct Header {
     visit("commands_differ", &Header::commands_differ, Need::if_set, merge::any);
     visit("summed_wall_seconds", &Header::summed_wall_seconds, Need::if_set, merge::by_rank);
     visit("summed_breakdown", &Header::summed_breakdown, Need::if_set, merge::by_rank);
+    visit("efficiency", &Header::efficiency, Need::if_set, merge::by_rank);
   }
 };
 
@@ -581,6 +574,8 @@ struct Profile : Header {
   std::vector<Section> sections;
   std::vector<Fence> fences;
   std::vector<Copy> copies;
+  std::vector<MpiCall> mpi;
+  std::vector<MpiPlace> mpi_places;
   std::vector<SampleWait> sample_waits;
   std::vector<Successor> successors;
   std::vector<Memory> memory;
@@ -589,6 +584,7 @@ struct Profile : Header {
   std::vector<Window> history;
   std::vector<KernelSpread> kernel_spreads;
   std::vector<PathSpread> path_spreads;
+  std::vector<WorkSpread> work_spreads;
   std::vector<RankProcess> processes;  ///< Only a merged profile has it.
 };
 
@@ -601,6 +597,8 @@ void for_each_table(Visit&& visit) {
   visit("sections", &Profile::sections, Need::optional);
   visit("fences", &Profile::fences, Need::optional);
   visit("copies", &Profile::copies, Need::optional);
+  visit("mpi", &Profile::mpi, Need::if_set);
+  visit("mpi_places", &Profile::mpi_places, Need::if_set);
   visit("sample_waits", &Profile::sample_waits, Need::optional);
   visit("successors", &Profile::successors, Need::optional);
   visit("memory", &Profile::memory, Need::optional);
@@ -609,6 +607,7 @@ void for_each_table(Visit&& visit) {
   visit("history", &Profile::history, Need::optional);
   visit("kernel_spreads", &Profile::kernel_spreads, Need::if_set);
   visit("path_spreads", &Profile::path_spreads, Need::if_set);
+  visit("work_spreads", &Profile::work_spreads, Need::if_set);
   visit("processes", &Profile::processes, Need::if_set);
 }
 

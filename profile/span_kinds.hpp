@@ -23,6 +23,8 @@ inline constexpr Part kernel_part{"kernels", "kernels", &Breakdown::kernels};
 inline constexpr Part fence_part{"fences", "fences", &Breakdown::fences};
 inline constexpr Part copy_part{"copies", "copies", &Breakdown::copies};
 inline constexpr Part host_part{"host", "host code", &Breakdown::host};
+/// A breakdown has it within `host`. The reports show the two apart.
+inline constexpr Part mpi_part{"mpi", "MPI", &Breakdown::host};
 inline constexpr std::array all_parts{&kernel_part, &fence_part, &copy_part, &host_part};
 
 /// What a span does to a chain of kernels. Of several spans between two kernels, a profile names
@@ -34,13 +36,14 @@ enum class Barrier : std::uint8_t {
   transfer,  ///< It moves data, and may hold spans that wait.
 };
 
-/// The sampler's trees have the kinds up to `copy`. The others occur only in reports.
+/// The sampler's trees have the kinds up to `mpi`. The others occur only in reports.
 enum class SpanKind : std::uint8_t {
   root,
   region,
   kernel,
   fence,
   copy,
+  mpi,
   section,
   sample_wait,
   host_code,
@@ -63,6 +66,7 @@ inline constexpr std::array span_kinds{
     SpanKindInfo{"kernel", "kernels", &kernel_part, true, Barrier::none},
     SpanKindInfo{"fence", "fences", &fence_part, true, Barrier::wait},
     SpanKindInfo{"copy", "copies", &copy_part, false, Barrier::transfer},
+    SpanKindInfo{"mpi", "MPI calls", &mpi_part, false, Barrier::transfer},
     SpanKindInfo{"section", "sections", nullptr, false, Barrier::none},
     SpanKindInfo{"sample_wait", "", &fence_part, false, Barrier::none},
     SpanKindInfo{"host_code", "", &host_part, false, Barrier::none},

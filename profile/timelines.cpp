@@ -33,15 +33,27 @@ double self_seconds_of(const Copy& copy) {
 }
 
 std::vector<BreakdownPart> parts_of(const Breakdown& breakdown, bool has_device,
-                                    std::optional<double> launch_wait) {
+                                    std::optional<double> launch_wait, std::optional<double> mpi) {
   std::vector<BreakdownPart> parts;
-  const double waited = std::min(launch_wait.value_or(0), breakdown.kernels);
-  if (waited > 0) parts.push_back({"launch_wait", "launches waiting for the device", waited});
   for (const Part* part : all_parts) {
+    double seconds = breakdown.*part->seconds;
+    const auto set_apart = [&](std::string_view key, std::string_view label, double inner) {
+      parts.push_back({key, label, std::min(inner, seconds)});
+      seconds -= parts.back().seconds;
+    };
     const bool launches = part == &kernel_part;
-    parts.push_back({part->key, launches && has_device ? "kernel launches" : part->label,
-                     breakdown.*part->seconds - (launches ? waited : 0)});
+    if (launches && launch_wait > 0.0)
+      set_apart("launch_wait", "launches waiting for the device", *launch_wait);
+    if (part == &host_part && mpi) set_apart(mpi_part.key, mpi_part.label, *mpi);
+    parts.push_back({part->key, launches && has_device ? "kernel launches" : part->label, seconds});
   }
+  return parts;
+}
+
+std::vector<BreakdownPart> longest_parts_of(const Header& header, const Breakdown& breakdown,
+                                            bool has_device) {
+  std::vector<BreakdownPart> parts =
+      parts_of(breakdown, has_device, header.launch_wait_seconds, header.mpi_seconds);
   std::stable_sort(parts.begin(), parts.end(),
                    [](const auto& a, const auto& b) { return a.seconds > b.seconds; });
   return parts;

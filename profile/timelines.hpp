@@ -43,10 +43,13 @@ struct BreakdownPart {
   double seconds = 0;
 };
 
-/// The parts, the longest first. On a device, the kernels' part is labelled as launches, and
-/// `launch_wait` of it becomes a part of its own.
+/// The parts in the order of a profile. On a device, the kernels' part is labelled as launches.
+/// `launch_wait` of that part, and `mpi` of the host code, become parts of their own.
 std::vector<BreakdownPart> parts_of(const Breakdown& breakdown, bool has_device,
-                                    std::optional<double> launch_wait = std::nullopt);
+                                    std::optional<double> launch_wait, std::optional<double> mpi);
+/// Those of a run with this breakdown, the longest first.
+std::vector<BreakdownPart> longest_parts_of(const Header& header, const Breakdown& breakdown,
+                                            bool has_device);
 
 /// What ran on the device, collected from the rows of a profile.
 class DeviceTimeline {

@@ -28,7 +28,7 @@ else()
 endif()
 ko_add_sampler_layer(tables
   SOURCES catalog.cpp estimate.cpp history.cpp history_rows.cpp host_times.cpp kernel_rows.cpp
-    memory.cpp names.cpp open_spans.cpp row_index.cpp sections.cpp site.cpp snapshot.cpp
+    memory.cpp mpi_rows.cpp names.cpp open_spans.cpp row_index.cpp sections.cpp site.cpp snapshot.cpp
     span_tree.cpp successor_rows.cpp successors.cpp trend.cpp
   USES ko_policy ko_timers ko_profile)
 ko_add_sampler_layer(output
@@ -41,6 +41,7 @@ ko_add_overlay(sampler
   flusher.cpp
   host_timeline.cpp
   launches.cpp
+  mpi_calls.cpp
   process_source.cpp
   profile_source.cpp
   reporter.cpp
@@ -49,7 +50,7 @@ ko_add_overlay(sampler
   thread.cpp
   tool_regions.cpp)
 ko_layer(kp_sampler PRIVATE sampler)
-target_link_libraries(kp_sampler PRIVATE ko_output ko_process_probe)
+target_link_libraries(kp_sampler PRIVATE ko_output ko_mpi_probe ko_process_probe)
 foreach(target IN ITEMS kp_sampler ko_policy ko_timers ko_tables)
   ko_optimize_sanitized(${target})
 endforeach()

@@ -31,6 +31,20 @@ class HostTimeline {
   /// Ends the call of `site`, which may be null. `now` saves a reading if the caller has one.
   void end(Thread& thread, Site* site, std::optional<double> now = std::nullopt) const;
 
+  /// The same two for a span of which every call is timed. The end returns the call's time.
+  void begin_exact(Thread& thread) const {
+    thread.tables.tree.current().next_stop = never;
+    thread.picks.span_overhead += SpanPolicy::timing_cost;
+    thread.tables.open.start_timing(clock_.now(), 0);
+  }
+  double end_exact(Thread& thread, Site& site) const {
+    catch_up(thread);
+    const double seconds = thread.tables.open.end(site, clock_.now()).seconds;
+    thread.tables.tree.leave(site);
+    site.exact.add(1, seconds);
+    return seconds;
+  }
+
   /// Now and then, the gap from the end of a timed call of `site` to the next launch is timed too.
   void begin_gap(Thread& thread, const Site& site) const;
   void end_gap(Thread& thread) const {

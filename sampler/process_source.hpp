@@ -29,6 +29,8 @@ class ProcessSource {
     if (device != last_device_.load(std::memory_order_relaxed)) note_device(device);
   }
 
+  std::optional<std::uint64_t> start_ticks() const { return probes::start_ticks(files_); }
+
   struct Reading {
     profile::Process process;  ///< It lacks the GPUs.
     profile::WindowUsage usage;

@@ -81,13 +81,15 @@ double time_counting(const Clock& clock) {
 
 ProfileSource::ProfileSource(const Settings& settings, const Plan& plan, const Clock& clock,
                              const SharedTables& tables, const DeviceTimers& timers,
-                             const ProfileFile& file)
+                             const MpiCalls& mpi, const ProfileFile& file)
     : clock_(clock),
       tables_(tables),
       timers_(timers),
+      mpi_(mpi),
       file_(file),
       process_(clock),
       header_(header_at_start(plan, file.run_id())) {
+  header_.start_ticks = process_.start_ticks();
   if (!settings.tags->values.empty()) header_.tags = settings.tags->values;
 }
 
@@ -97,13 +99,23 @@ ProcessSource::Reading ProfileSource::read_process() const {
   return reading;
 }
 
+void ProfileSource::look_for_launches() {
+  const std::uint64_t activity = experimental::launch_activity();
+  if (std::exchange(launch_activity_, activity) != activity) last_launch_ = clock_.now();
+}
+
 Snapshot ProfileSource::take(profile::Header& header, double now, Moment moment) {
   timers_.describe(header);
   header.watched = watched;
+  if (watched && moment == Moment::flush)
+    header.kernel_idle_seconds = std::max(0.0, now - last_launch_);
+  const probes::mpi::Coverage mpi = mpi_.coverage();
+  header.mpi_library = mpi.library;
+  header.mpi_missed = mpi.missed;
   ProcessSource::Reading reading = read_process();
   Snapshot snapshot(tables_, tables_of_threads(),
                     {now, moment, profile::has_fence_latency(header),
-                     file_.run_id().empty() ? nullptr : &history_, reading.usage});
+                     file_.run_id().empty() ? nullptr : &history_, reading.usage, mpi.intercepts});
   snapshot.complete(header);
   header.process = std::move(reading.process);
   process_.describe_gpus(header);

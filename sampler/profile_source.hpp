@@ -6,6 +6,7 @@
 
 #include "kokkos_overlays/experimental/relaxed.hpp"
 #include "sampler/device_timers.hpp"
+#include "sampler/mpi_calls.hpp"
 #include "sampler/output/profile_file.hpp"
 #include "sampler/process_source.hpp"
 #include "sampler/settings.hpp"
@@ -16,9 +17,13 @@ class ProfileSource {
  public:
   /// If no profile is written, there is no history either.
   ProfileSource(const Settings& settings, const Plan& plan, const Clock& clock,
-                const SharedTables& tables, const DeviceTimers& timers, const ProfileFile& file);
+                const SharedTables& tables, const DeviceTimers& timers, const MpiCalls& mpi,
+                const ProfileFile& file);
 
   void note_launch(std::uint32_t device) { process_.note_launch(device); }
+
+  /// The watch thread calls it at each look.
+  void look_for_launches();
 
   /// The keys that are known at start-up.
   const profile::Header& first_header() const { return header_; }
@@ -41,10 +46,13 @@ class ProfileSource {
   const Clock& clock_;
   const SharedTables& tables_;
   const DeviceTimers& timers_;
+  const MpiCalls& mpi_;
   const ProfileFile& file_;
   ProcessSource process_;
   profile::Header header_;
   History history_;
+  std::uint64_t launch_activity_ = 0;
+  experimental::Relaxed<double> last_launch_;  ///< It came no later than this.
   std::atomic<std::int64_t> cost_nanoseconds_{0};
 };
 

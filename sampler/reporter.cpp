@@ -18,6 +18,10 @@ constexpr const char* daemon_warning =
     "using Kokkos. A forked process is not recorded, so the profile is incomplete. To record all "
     "of it, keep the program in the foreground, or initialize Kokkos after the fork.";
 
+constexpr const char* child_warning =
+    "a forked process is using Kokkos. Only the process that initialized Kokkos is recorded, so "
+    "the kernels of its children are missing. To record them, initialize Kokkos after the fork.";
+
 bool wants_threads(const Settings& settings) {
   return *settings.watch && (settings.watch.is_set() || BackgroundThread::has_room());
 }
@@ -37,14 +41,14 @@ Placement place(const Settings& settings) {
 }  // namespace
 
 Reporter::Reporter(const Settings& settings, const Plan& plan, const Clock& clock, Budget& budget,
-                   const SharedTables& tables, const DeviceTimers& timers,
+                   const SharedTables& tables, const DeviceTimers& timers, const MpiCalls& mpi,
                    ToolShareSource tool_share)
     : settings_(settings),
       plan_(plan),
       clock_(clock),
       tool_share_(std::move(tool_share)),
       file_(place(settings)),
-      source_(settings, plan, clock, tables, timers, file_),
+      source_(settings, plan, clock, tables, timers, mpi, file_),
       flusher_(settings, clock, budget, source_, file_) {
   experimental::notice_active_child([this] { notice_child(); });
 }
@@ -149,7 +153,10 @@ void Reporter::guard_exit(std::optional<int> exit_status) {
 }
 
 void Reporter::notice_child() {
-  if (!daemon_check_.child_is_active()) return;
+  if (!daemon_check_.child_is_active()) {
+    if (daemon_check_.is_first_child_beside_parent()) warn(child_warning);
+    return;
+  }
   file_.mark_daemonized(source_.first_header());
   complain(daemon_warning);
 }

@@ -12,6 +12,7 @@
 #include "kokkos_overlays/experimental/locks.hpp"
 #include "kokkos_overlays/experimental/threads.hpp"
 #include "sampler/launches.hpp"
+#include "sampler/mpi_calls.hpp"
 #include "sampler/reporter.hpp"
 #include "sampler/tool_arguments.hpp"
 #include "support/known_tools.hpp"
@@ -33,7 +34,7 @@ class Sampler {
     const bool theirs_listed =
         support::lists_tool(experimental::list_entries(), support::KnownTool::kokkos_tools_sampler);
     plan_ = settings_.plan(over_tool(), theirs_listed);
-    reporter_.emplace(settings_, plan_, clock_, budget_, tables_, timers_,
+    reporter_.emplace(settings_, plan_, clock_, budget_, tables_, timers_, mpi_,
                       [this] { return tool_share(); });
     timeline_.emplace(plan_, clock_);
     regions_.emplace(plan_, clock_);
@@ -44,9 +45,15 @@ class Sampler {
     if (settings_.their_verbose->value > 0U) inform("sampler: " + describe(plan_));
   }
 
-  void on(const Init& event, callback_chainer& next) {
+  void on(const Init& event, callback_chainer& next, Thread& thread) {
     tool_arguments_.note_version(event.interface_version);
     next(event);
+    if (!*settings_.mpi) {
+      mpi_.stay_off();
+    } else if (*settings_.summary || settings_.output.is_set()) {
+      mpi_.start(*timeline_, *reporter_);
+      mpi_.scan(thread);
+    }
     reporter_->start();
   }
 
@@ -104,6 +111,7 @@ class Sampler {
 
   void on(const BeginKernel& event, callback_chainer& next, Thread& thread) {
     timeline_->end_gap(thread);
+    mpi_.scan_if_due(thread);
     reporter_->note_launch(event.device);
     if (thread.picks.launches == 0) reporter_->replace_stale_file();
     enter(SpanTag::kernel(event.kind, event.device), event.name, thread);
@@ -123,6 +131,7 @@ class Sampler {
     regions_->fence_before(callback_of(event), next, thread);
     if (forwards_regions_ && try_push(event, thread))
       return regions_->push(event, next, thread, false);
+    mpi_.scan_if_due(thread);
     const Site* site = push(event.name, thread);
     regions_->push(event, next, thread, site != nullptr && timeline_->is_long(*site));
     if (site != nullptr) timeline_->begin(thread);
@@ -231,7 +240,9 @@ class Sampler {
   Site* push(const char* name, Thread& thread) {
     const CostMeter::Piece piece(thread.cost, clock_);
     timeline_->catch_up(thread);
-    return thread.tables.tree.push(name, tables_.catalog);
+    if (!mpi_.is_counted_as_call(name)) return thread.tables.tree.push(name, tables_.catalog);
+    thread.tables.tree.push_uncounted(name);
+    return nullptr;
   }
 
   /// Changes one of the tables that all threads share.
@@ -270,7 +281,10 @@ class Sampler {
     } else if (!experimental::is_help_run()) {
       thread.tables.open.note_end(clock_.now());
       launches_->note_synchronization(thread);
-      if (!exit_status) launches_->end_tracing(next, thread);
+      if (!exit_status) {
+        launches_->end_tracing(next, thread);
+        mpi_.scan(thread);
+      }
       reporter_->conclude(exit_status, launches_->stalled());
     }
     next(event);
@@ -286,6 +300,7 @@ class Sampler {
   Budget budget_{settings_.budget->value};
   SharedTables tables_{settings_.max_rows->value};
   DeviceTimers timers_{plan_, clock_};
+  MpiCalls mpi_{clock_, tables_};
   ToolArguments tool_arguments_;
   // These wait for Setup, which tells what follows in the list.
   std::optional<Reporter> reporter_;

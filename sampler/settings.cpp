@@ -188,6 +188,7 @@ Settings::Settings()
                "The most rows of each table. The rest is counted under (other)"),
       tags("TAGS", {},
            "Labels for the profile, such as commit=4f2a. Of two with one name, the later counts"),
+      mpi("MPI", true, "Measure the program's MPI calls, for the profile and the summary"),
       their_skip("SKIP", {}, "From kokkos-tools: SKIP=N is RATE=N+1"),
       their_chance("PROB", {},
                    "From kokkos-tools: mode random with this chance. It wins over SKIP"),

@@ -96,6 +96,7 @@ struct Settings {
   Setting<std::int64_t> seed;
   Setting<RowCount> max_rows;
   Setting<Tags> tags;
+  Setting<bool> mpi;
 
   Setting<LegacySetting<std::uint64_t>> their_skip;
   Setting<LegacySetting<Chance>> their_chance;

@@ -48,6 +48,14 @@ void add_limits(const Run& run, std::vector<std::string>& notes) {
   }
 }
 
+std::optional<std::string> describe_hang(const profile::Header& run) {
+  const double idle = run.kernel_idle_seconds.value_or(run.idle_seconds.value_or(0));
+  if (run.complete || idle < std::max(0.5, 0.05 * run.wall_seconds)) return std::nullopt;
+  return "At its last flush the run had launched no kernel for " + support::format_duration(idle) +
+         ", so it may hang. kokkos-overlay status shows where each rank is. A hang would mislead "
+         "the advice on imbalance, MPI and host code, so there is none.";
+}
+
 void add_reading_aids(const Run& run, AdviceList& list) {
   if (list.advice.empty()) return;
   if (run.ranks > 1) {
@@ -73,7 +81,10 @@ AdviceList advise(const Run& run) {
   AdviceList list;
   std::vector<std::string> skipped;
   advice::Context context(run);
+  const std::optional<std::string> hang = describe_hang(run.merged);
+  if (hang) list.notes.push_back(*hang);
   for (const advice::Rule& rule : advice::rules) {
+    if (hang && rule.is_misled_by_hang) continue;
     if (!allows(run, rule.needs)) {
       skipped.emplace_back(rule.name);
       continue;

@@ -11,7 +11,8 @@ namespace kokkos_overlays::analysis {
 
 struct Advice {
   std::string rule;
-  std::vector<std::string> subjects;  ///< The kernels, View, fence or region that it is about.
+  std::vector<std::string> subjects;  ///< The kernels, View, call or region that it is about.
+  std::string title;                  ///< If it is set, a headline has it in place of the subjects.
   profile::Path regions;              ///< The regions around all of them.
   double saving_seconds = 0;          ///< It is wall time, so for several ranks it is their mean.
   /// The saving is all of the subject's time, of which a change will win only a part.

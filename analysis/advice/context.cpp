@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "analysis/advice/advice.hpp"
+#include "analysis/mpi.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::analysis::advice {
@@ -21,7 +22,7 @@ constexpr double most_unseen_seconds = 0.2e-6;
 
 }  // namespace
 
-Context::Context(const Run& of) : run(of), tables(of.merged) {
+Context::Context(const Run& of) : run(of), tables(of.merged), host_code_(own_code_of(tables)) {
   for (const profile::Row& row : tables.kernels) {
     kernels_.emplace(KernelKey(row.name, row.kind, row.backend, row.regions), &row);
   }
@@ -31,7 +32,6 @@ Context::Context(const Run& of) : run(of), tables(of.merged) {
   measure_launches();
   measure_round_trip();
   measure_device_idle();
-  collect_host_code();
 }
 
 /// The quickest launch of the run did the least work, so it is the nearest to pure overhead.
@@ -78,13 +78,6 @@ void Context::measure_device_idle() {
       busy += static_cast<double>(row.launches) * work_per_launch(row);
   }
   device_idle_ = std::max(0.0, run.wall_seconds - busy);
-}
-
-void Context::collect_host_code() {
-  host_code_[{}] = tables.host_seconds.value_or(0);
-  for (const profile::Region& row : tables.regions) {
-    host_code_[row.path] = row.host_seconds.value_or(0);
-  }
 }
 
 bool Context::has_all_processes() const {

@@ -57,10 +57,13 @@ class Context {
   };
   Wait wait_for_first(const profile::Successor& pair) const;
 
-  /// The host code directly within `path` that no rule has claimed, summed over the ranks.
+  /// The host code directly within `path` that no rule has claimed, summed over the ranks. It
+  /// leaves out MPI calls that were measured.
   double host_code(const Path& path) const;
   /// Claims up to `seconds` of it, so that no later rule counts them. Returns what it got.
   double claim_host_code(const Path& path, double seconds);
+  /// The time in MPI that an imbalance explains.
+  double claimed_mpi = 0;
 
  private:
   using Pairs = std::vector<const profile::Successor*>;
@@ -68,7 +71,6 @@ class Context {
   void measure_launches();
   void measure_round_trip();
   void measure_device_idle();
-  void collect_host_code();
 
   using KernelKey =
       std::tuple<const std::string&, const std::string&, const std::string&, const Path&>;

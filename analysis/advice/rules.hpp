@@ -21,12 +21,14 @@ struct Rule {
   const char* name;
   Needs needs;
   Finder* find;
+  bool is_misled_by_hang = false;
 };
 
 Finder find_chains, find_repeated_views, find_copies, find_fences, find_imbalance, find_host_code;
+Finder find_costly_mpi;
 Finder find_shared_cores, find_idle_cores, find_shared_gpus, find_debug_options, find_memory_growth;
 
-/// `host-code` comes last, because it gets the host code that no other rule has explained.
+/// `mpi` and `host-code` come last, because they get the time that no other rule has explained.
 inline constexpr std::array rules{Rule{"placement", Needs::kernels, find_shared_cores},
                                   Rule{"placement", Needs::kernels, find_idle_cores},
                                   Rule{"placement", Needs::kernels, find_shared_gpus},
@@ -36,7 +38,8 @@ inline constexpr std::array rules{Rule{"placement", Needs::kernels, find_shared_
                                   Rule{"reuse-view", Needs::kernels, find_repeated_views},
                                   Rule{"copy", Needs::whole_run, find_copies},
                                   Rule{"fence", Needs::whole_run, find_fences},
-                                  Rule{"imbalance", Needs::kernels, find_imbalance},
-                                  Rule{"host-code", Needs::whole_run, find_host_code}};
+                                  Rule{"imbalance", Needs::kernels, find_imbalance, true},
+                                  Rule{"mpi", Needs::kernels, find_costly_mpi, true},
+                                  Rule{"host-code", Needs::whole_run, find_host_code, true}};
 
 }  // namespace kokkos_overlays::analysis::advice

@@ -21,12 +21,19 @@ struct Candidate {
 Candidate candidate_of(SpanKind kind, const Change& row, double growth, std::size_t ranks) {
   Candidate candidate{{kind, row.key, growth, row.after.slowest_rank},
                       growth / static_cast<double>(ranks)};
-  if (growth <= 0 || !row.after.rank_max_seconds) return candidate;
+  // A call grows most on the ranks that wait, so it must not come before the work that they wait
+  // for.
+  if (growth <= 0 || !row.after.rank_max_seconds || kind == SpanKind::mpi) return candidate;
   const double before = row.before.rank_max_seconds.value_or(row.before.timed_seconds);
   candidate.weight = std::clamp(*row.after.rank_max_seconds - before, candidate.weight, growth);
   // While one rank stalls, the others wait just as long elsewhere. The stall should come first.
   if (growth < 1.5 * candidate.weight) candidate.weight *= 1.25;
   return candidate;
+}
+
+double growth_of_own_code(const Change& region) {
+  return (region.after.host_seconds - region.after.mpi_seconds) -
+         (region.before.host_seconds - region.before.mpi_seconds);
 }
 
 /// Host code that has only moved into a new region, from the region around it or from a region of
@@ -37,10 +44,10 @@ void add_host_code(const WholeRunChanges& whole, std::size_t ranks,
   for (const Change& region : whole.regions) regions.push_back(&region);
   std::map<std::string, double> lost;
   for (const Change* region : regions) {
-    lost[region->name] += std::max(0.0, region->before.host_seconds - region->after.host_seconds);
+    lost[region->name] += std::max(0.0, -growth_of_own_code(*region));
   }
   for (const Change* region : regions) {
-    double growth = region->after.host_seconds - region->before.host_seconds;
+    double growth = growth_of_own_code(*region);
     if (region->verdict == Verdict::is_new) {
       const std::size_t depth = region->key.size();
       for (const std::string& name : {region->name, depth > 1 ? region->key[depth - 2] : ""}) {
@@ -72,6 +79,8 @@ std::string describe(const Cause& cause) {
     if (path.size() > 1) {
       text += " within " + support::quote_name(support::join({path.begin(), path.end() - 1}, "/"));
     }
+  } else if (cause.kind == SpanKind::mpi) {
+    text += support::shorten(cause.key.front());
   } else if (cause.kind == SpanKind::copy) {
     text += "copies to " + support::quote_name(cause.key[0]) + " from " +
             support::shorten(cause.key[1]) + " to " + support::shorten(cause.key[2]);
@@ -97,6 +106,7 @@ std::vector<Cause> causes_of(const Comparison& comparison) {
     add_host_code(*comparison.whole, comparison.ranks, candidates);
     add_rows(SpanKind::copy, comparison.whole->copies);
     add_rows(SpanKind::fence, comparison.whole->fences);
+    if (comparison.whole->mpi) add_rows(SpanKind::mpi, comparison.whole->mpi->calls);
   }
   add_rows(SpanKind::kernel, comparison.kernels);
   std::stable_sort(candidates.begin(), candidates.end(),

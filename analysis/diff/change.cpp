@@ -96,6 +96,7 @@ Measure& Measure::operator+=(const Measure& other) {
   tally += other.tally;
   bytes += other.bytes;
   host_seconds += other.host_seconds;
+  mpi_seconds += other.mpi_seconds;
   return *this;
 }
 
@@ -107,6 +108,7 @@ Average average_of(const Measures& series) {
   if (std::all_of(series.begin(), series.end(), is_timed)) average.seconds = average.timed_seconds;
   average.bytes = mean([](const Measure& m) { return m.bytes; });
   average.host_seconds = mean([](const Measure& m) { return m.host_seconds; });
+  average.mpi_seconds = mean([](const Measure& m) { return m.mpi_seconds; });
 
   const auto has_spread = [](const Measure& m) {
     return m.spread.rank_max_seconds || m.tally.launches() == 0;

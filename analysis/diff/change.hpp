@@ -10,11 +10,12 @@
 
 namespace kokkos_overlays::analysis {
 
-/// What one run recorded of a kernel, region, copy or fence. It is empty in a run without it.
+/// What one run recorded of a kernel or another span. It is empty in a run without it.
 struct Measure {
   profile::Tally tally;
   double bytes = 0;
   double host_seconds = 0;
+  double mpi_seconds = 0;  ///< The part of `host_seconds`, if all runs have measured it.
   profile::RankSpread spread;
 
   /// The spread over the ranks survives only if one part holds nearly all of the time.
@@ -36,6 +37,7 @@ struct Average {
   double timed_seconds = 0;       ///< The time of whatever was timed.
   double bytes = 0;
   double host_seconds = 0;
+  double mpi_seconds = 0;
   std::optional<double> rank_max_seconds;
   std::optional<std::uint64_t> slowest_rank;  ///< It is that of the run in which it took longest.
 };

@@ -113,7 +113,7 @@ WholeRunChanges compare_whole_runs(const Sides& sides, const Matching& matching,
     return change_of("Total", sum, method);
   };
   WholeRunChanges whole;
-  whole.breakdown = changes_of(breakdown_subjects(sides), method);
+  whole.breakdown = changes_of(breakdown_subjects(sides, false), method);
   Subjects regions = region_subjects(sides, matching);
   whole.outside_regions = change_of("", regions.extract(regions.begin()).mapped(), method);
   whole.regions = changes_of(regions, method);
@@ -125,6 +125,11 @@ WholeRunChanges compare_whole_runs(const Sides& sides, const Matching& matching,
   whole.fences = changes_of(fences, method);
   whole.fence_total = sum_of(fences);
   whole.memory = changes_of(memory_subjects(sides), method);
+  if (all_measure_mpi(sides)) {
+    const Subjects calls = mpi_subjects(sides);
+    whole.mpi = {changes_of(breakdown_subjects(sides, true), method), changes_of(calls, method),
+                 sum_of(calls)};
+  }
   return whole;
 }
 

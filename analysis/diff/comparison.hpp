@@ -17,6 +17,12 @@ namespace kokkos_overlays::analysis {
 /// Wall time has no sampling error, so without this any noise above the limit would fail.
 inline constexpr Allowance assumed_noise{0.25, 0.020};
 
+struct MpiChanges {
+  std::vector<Change> breakdown;  ///< It has a part for MPI, and its host code leaves that out.
+  std::vector<Change> calls;
+  Change total;
+};
+
 /// What profiles of release 0.1 do not have. In each list, the largest row comes first.
 struct WholeRunChanges {
   std::vector<Change> breakdown;  ///< Each part is named by its key in a profile.
@@ -26,7 +32,8 @@ struct WholeRunChanges {
   Change copy_total;
   std::vector<Change> fences;
   Change fence_total;
-  std::vector<Change> memory;  ///< Only the `bytes` are set.
+  std::vector<Change> memory;     ///< Only the `bytes` are set.
+  std::optional<MpiChanges> mpi;  ///< It is empty unless all runs have measured MPI.
 };
 
 struct Comparison {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/mpi.hpp"
 #include "analysis/ranks.hpp"
 #include "profile/timelines.hpp"
 
@@ -71,9 +72,9 @@ Subject wall_subject(const Sides& sides) {
       .at({});
 }
 
-Subjects breakdown_subjects(const Sides& sides) {
-  return collect(sides, [](const ComparedRun& run, const auto& put) {
-    const profile::Breakdown sum = summed_breakdown(run.merged).value_or(profile::Breakdown{});
+Subjects breakdown_subjects(const Sides& sides, bool mpi_apart) {
+  return collect(sides, [&](const ComparedRun& run, const auto& put) {
+    profile::Breakdown sum = summed_breakdown(run.merged).value_or(profile::Breakdown{});
     // Host code is the remainder, so it is too short by whatever the others are too long.
     std::map<const profile::Part*, Error> errors;
     const auto add = [&](SpanKind kind, const profile::Timed& row) {
@@ -87,11 +88,16 @@ Subjects breakdown_subjects(const Sides& sides) {
     for (const profile::Fence& row : run.merged.fences) add(SpanKind::fence, row);
     for (const profile::Copy& row : run.merged.copies) add(SpanKind::copy, row);
     const auto ranks = static_cast<double>(run.ranks);
-    for (const profile::Part* part : profile::all_parts) {
+    const auto put_part = [&](const profile::Part* part, double seconds) {
       const auto [below, above] = errors[part];
-      put({std::string(part->key)},
-          time_of(sum.*part->seconds / ranks, {below / ranks, above / ranks}));
+      put({std::string(part->key)}, time_of(seconds / ranks, {below / ranks, above / ranks}));
+    };
+    if (mpi_apart) {
+      for (const profile::MpiCall& row : run.merged.mpi) add(SpanKind::mpi, row);
+      put_part(&profile::mpi_part, *run.merged.mpi_seconds);
+      sum.host = std::max(0.0, sum.host - *run.merged.mpi_seconds);
     }
+    for (const profile::Part* part : profile::all_parts) put_part(part, sum.*part->seconds);
   });
 }
 
@@ -104,9 +110,11 @@ Subjects kernel_subjects(const Sides& sides, const Matching& matching) {
 }
 
 Subjects region_subjects(const Sides& sides, const Matching& matching) {
+  const bool has_mpi = all_measure_mpi(sides);
   return collect(sides, [&](const ComparedRun& run, const auto& put) {
     Measure outside = time_of(summed_wall_seconds(run.merged));
     outside.host_seconds = run.merged.host_seconds.value_or(0);
+    if (has_mpi) outside.mpi_seconds = outside.host_seconds - own_code_of(run.merged).at({});
     put({}, outside);
     for (const profile::Region& row : run.merged.regions) {
       Key path;
@@ -115,6 +123,7 @@ Subjects region_subjects(const Sides& sides, const Matching& matching) {
       }
       Measure measure = measure_of(row);
       measure.host_seconds = row.host_seconds.value_or(0);
+      if (has_mpi) measure.mpi_seconds = row.mpi_seconds.value_or(0);
       put(std::move(path), measure);
     }
   });
@@ -135,6 +144,18 @@ Subjects fence_subjects(const Sides& sides, const Matching& matching) {
     for (const profile::Fence& row : run.merged.fences) {
       put({matching.name_for(SpanKind::fence, row.name)}, measure_of(row));
     }
+  });
+}
+
+bool all_measure_mpi(const Sides& sides) {
+  const auto measures = [](const ComparedRun& run) { return run.merged.mpi_seconds.has_value(); };
+  return std::all_of(sides.before.begin(), sides.before.end(), measures) &&
+         std::all_of(sides.after.begin(), sides.after.end(), measures);
+}
+
+Subjects mpi_subjects(const Sides& sides) {
+  return collect(sides, [](const ComparedRun& run, const auto& put) {
+    for (const profile::MpiCall& row : run.merged.mpi) put({row.name}, measure_of(row));
   });
 }
 

@@ -17,13 +17,16 @@ using Subjects = std::map<std::vector<std::string>, Subject>;
 
 /// The wall time of the rank that ran longest.
 Subject wall_subject(const Sides& sides);
-/// Each part of the breakdown under its key, as a mean over the ranks.
-Subjects breakdown_subjects(const Sides& sides);
+/// Each part of the breakdown under its key, as a mean over the ranks. `mpi_apart` makes MPI a part
+/// of its own, and takes it out of the host code.
+Subjects breakdown_subjects(const Sides& sides, bool mpi_apart);
 Subjects kernel_subjects(const Sides& sides, const Matching& matching);
 /// The empty path holds the host code outside any region.
 Subjects region_subjects(const Sides& sides, const Matching& matching);
 Subjects copy_subjects(const Sides& sides, const Matching& matching);
 Subjects fence_subjects(const Sides& sides, const Matching& matching);
+bool all_measure_mpi(const Sides& sides);
+Subjects mpi_subjects(const Sides& sides);
 /// The peak of each memory space, in `bytes`.
 Subjects memory_subjects(const Sides& sides);
 

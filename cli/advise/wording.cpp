@@ -6,6 +6,7 @@ namespace kokkos_overlays::cli {
 
 std::string headline_of(const analysis::Advice& advice) {
   if (advice.rule == "placement") return advice.rule + ": " + advice.subjects.front();
+  if (!advice.title.empty()) return advice.rule + ": " + advice.title;
   const std::string subjects =
       advice.subjects.empty() ? "outside any region" : support::quote_some(advice.subjects);
   if (advice.regions.empty()) return advice.rule + ": " + subjects;

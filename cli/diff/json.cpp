@@ -89,11 +89,14 @@ Json whole_run_json(const WholeRunChanges& whole) {
     return change_json(copy_identity(copy.key), copy, copy_side);
   });
   json["copy_total"] = change_json({}, whole.copy_total, copy_side);
-  json["fences"] = list_of(whole.fences, [](const Change& fence) {
-    return change_json({{"name", fence.name}}, fence, span_side);
-  });
+  const auto call_json = [](const Change& call) {
+    return change_json({{"name", call.name}}, call, span_side);
+  };
+  json["fences"] = list_of(whole.fences, call_json);
   json["fence_total"] = change_json({}, whole.fence_total, span_side);
   json["memory"] = list_of(whole.memory, peak_json);
+  json["mpi"] = whole.mpi ? list_of(whole.mpi->calls, call_json) : Json();
+  json["mpi_total"] = whole.mpi ? change_json({}, whole.mpi->total, span_side) : Json();
   return json;
 }
 

@@ -72,10 +72,14 @@ std::string wall_table(const Comparison& comparison, const Gate& gate, std::size
   const Change& wall = comparison.wall;
   grid.add(line_of(wall.name, wall, {bounds_cell(wall.bounds)}, gate.fails(wall)));
   if (!comparison.whole) return grid.render(width);
-  for (const Change& part : comparison.whole->breakdown) {
+  const WholeRunChanges& whole = *comparison.whole;
+  for (const Change& part : whole.mpi ? whole.mpi->breakdown : whole.breakdown) {
     if (part.before.launches + part.after.launches == 0) continue;
-    Grid::Line line =
-        line_of(part.name == "host" ? "host code" : part.name, part, {bounds_cell(part.bounds)});
+    std::string_view label = part.name;
+    for (const profile::Part* known : {&profile::host_part, &profile::mpi_part}) {
+      if (known->key == part.name) label = known->label;
+    }
+    Grid::Line line = line_of(std::string(label), part, {bounds_cell(part.bounds)});
     line.indent = 2;
     grid.add(std::move(line));
   }
@@ -177,15 +181,14 @@ std::string copy_table(const WholeRunChanges& whole, std::size_t width) {
   return grid.render(width) + more_rows(whole.copies.size() - shown.size(), width);
 }
 
-std::string fence_table(const WholeRunChanges& whole, std::size_t width) {
-  Grid grid = grid_of("Fence", {{"Calls", 2}});
-  const std::set<std::size_t> shown = notable_rows(whole.fences, longest_spans);
-  for (const std::size_t i : shown) {
-    const Change& fence = whole.fences[i];
-    grid.add(line_of(fence.name, fence, {count_cell(fence)}));
-  }
-  grid.add(line_of("All fences", whole.fence_total, {count_cell(whole.fence_total)}));
-  return grid.render(width) + more_rows(whole.fences.size() - shown.size(), width);
+std::string call_table(const char* title, const std::vector<Change>& calls, const char* total_name,
+                       const Change& total, std::size_t width) {
+  Grid grid = grid_of(title, {{"Calls", 2}});
+  const std::set<std::size_t> shown = notable_rows(calls, longest_spans);
+  for (const std::size_t i : shown)
+    grid.add(line_of(calls[i].name, calls[i], {count_cell(calls[i])}));
+  grid.add(line_of(total_name, total, {count_cell(total)}));
+  return grid.render(width) + more_rows(calls.size() - shown.size(), width);
 }
 
 std::string memory_table(const std::vector<Change>& spaces, std::size_t width) {
@@ -266,8 +269,12 @@ std::string as_table(const Comparison& comparison, const Gate& gate, std::size_t
     blocks.push_back(region_table(whole.regions, comparison.ranks > 1, width));
   }
   if (!comparison.kernels.empty()) blocks.push_back(kernel_table(comparison, gate, width));
+  if (whole.mpi && !whole.mpi->calls.empty())
+    blocks.push_back(
+        call_table("MPI call", whole.mpi->calls, "All calls", whole.mpi->total, width));
   if (!whole.copies.empty()) blocks.push_back(copy_table(whole, width));
-  if (!whole.fences.empty()) blocks.push_back(fence_table(whole, width));
+  if (!whole.fences.empty())
+    blocks.push_back(call_table("Fence", whole.fences, "All fences", whole.fence_total, width));
   if (!whole.memory.empty()) blocks.push_back(memory_table(whole.memory, width));
   if (!comparison.conditions.differences.empty())
     blocks.push_back(difference_list(comparison.conditions.differences, width));

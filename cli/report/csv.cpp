@@ -49,9 +49,11 @@ std::string cell(double value) { return fmt::format("{:.12g}", value); }
 std::string cell(std::uint64_t value) { return std::to_string(value); }
 std::string cell(bool value) { return value ? "true" : "false"; }
 
-std::string cell(const std::vector<profile::LabelBytes>& labels) {
+/// A list of objects stays JSON.
+template <class Object>
+std::string cell(const std::vector<Object>& objects) {
   std::string json;
-  profile::append_json(json, labels);
+  profile::append_json(json, objects);
   return cell(json);
 }
 
@@ -79,17 +81,36 @@ std::optional<double> fraction(const std::optional<double>& part, double whole) 
   return part && whole > 0 ? std::optional(*part / whole) : std::nullopt;
 }
 
+/// Only a run with MPI has these, and they follow the columns that release 0.2 has.
+bool is_about_mpi(std::string_view key) {
+  return key == "mpi_seconds" || key == "efficiency" || key == "peer" || key == "tag" ||
+         key == "collective";
+}
+
+template <class Value>
+void add_column(Line& line, const char* key, const Value& value) {
+  line.emplace_back(key, cell(value));
+}
+
+void add_column(Line& line, const char* /*key*/, const std::optional<profile::Efficiency>& value) {
+  line.emplace_back("parallel_efficiency", value ? cell(value->parallel) : "");
+  line.emplace_back("load_balance", value ? cell(value->load_balance) : "");
+  line.emplace_back("communication_efficiency", value ? cell(value->communication) : "");
+}
+
 template <class RowType>
 Line line_of(const RowType& row, const Run& run) {
   Line line;
+  Line about_mpi;
   RowType::columns([&](const char* key, auto member, profile::Need, auto) {
-    line.emplace_back(key, cell(row.*member));
+    add_column(is_about_mpi(key) ? about_mpi : line, key, row.*member);
   });
   if constexpr (std::is_base_of_v<profile::Timed, RowType>) {
     const std::optional<analysis::Spread> spread = run.spread_of(row, profile::Tally(row));
     line.emplace_back("imbalance", spread ? cell(spread->imbalance()) : "");
     line.emplace_back("wall_share", cell(fraction(row.seconds, run.wall_seconds)));
   }
+  if (run.merged.mpi_seconds) line.insert(line.end(), about_mpi.begin(), about_mpi.end());
   return line;
 }
 
@@ -130,10 +151,14 @@ Line kernel_line(const Node& kernel, const profile::Path& regions, const Run& ru
 }
 
 std::string breakdown_as_csv(const Run& run) {
-  std::string text = "part,seconds,wall_share\n";
-  for (const auto& part : profile::parts_of(*analysis::summed_breakdown(run.merged), false)) {
-    text += fmt::format("{},{},{}\n", cell(std::string(part.key)), cell(part.seconds),
+  const std::optional<double>& mpi = run.merged.mpi_seconds;
+  std::string text = mpi ? "part,seconds,wall_share,mpi_seconds\n" : "part,seconds,wall_share\n";
+  for (const auto& part :
+       profile::longest_parts_of({}, *analysis::summed_breakdown(run.merged), false)) {
+    text += fmt::format("{},{},{}", cell(std::string(part.key)), cell(part.seconds),
                         cell(fraction(part.seconds, run.wall_seconds)));
+    if (mpi) text += "," + (part.key == profile::host_part.key ? cell(mpi) : "");
+    text += '\n';
   }
   return text;
 }

@@ -75,7 +75,8 @@ Figures tree_figures_of(const Node& node, const Run& run) {
 
 std::string tree_name_of(const Node& node) {
   std::string name = support::trim(node.name).empty() ? "(unnamed)" : node.name;
-  if (info_of(node.type).barrier == profile::Barrier::none) return name;
+  if (info_of(node.type).barrier == profile::Barrier::none || node.type == SpanKind::mpi)
+    return name;
   return node.type_name() + ": " + name + (node.kind.empty() ? "" : " (" + node.kind + ")");
 }
 

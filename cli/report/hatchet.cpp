@@ -19,7 +19,7 @@ Json metrics_of(const Node& node, const Run& run) {
   const Json time = run.is_whole() || node.tally.seconds() ? Json(node.tree_seconds) : Json();
   const std::optional<profile::Interval> bounds =
       is_whole_row(node) ? node.tally.bounds() : std::nullopt;
-  Json metrics{{"time", node.is_region() ? Json(node.host_code_seconds()) : time},
+  Json metrics{{"time", node.is_region() ? Json(node.seconds_in(SpanKind::host_code)) : time},
                {"time (inc)", time},
                {"time low (inc)", bounds ? Json(bounds->low) : Json()},
                {"time high (inc)", bounds ? Json(bounds->high) : Json()},
@@ -32,7 +32,7 @@ Json metrics_of(const Node& node, const Run& run) {
     metrics["device time"] = node.is_kernel() ? device_time : Json(0.0);
     metrics["device time (inc)"] = device_time;
     metrics["calls"] = node.tally.launches();
-    metrics["bytes"] = node.bytes;
+    metrics["bytes"] = or_null(node.bytes);
   }
   return metrics;
 }

@@ -108,14 +108,13 @@ std::string HistoryView::name_of(const Window& window) const {
   return start + "-" + (start == end && &window == &windows.back() ? "end" : end);
 }
 
+std::optional<double> HistoryView::mpi_seconds_of(const Window& window) const {
+  return run_.merged.mpi_seconds ? std::optional(window.mpi_seconds.value_or(0)) : std::nullopt;
+}
+
 std::vector<profile::BreakdownPart> HistoryView::parts_of(const Window& window) const {
-  const std::vector<profile::BreakdownPart> longest_first =
-      profile::parts_of(window.breakdown, !run_.device.empty());
-  std::vector<profile::BreakdownPart> parts;
-  profile::Breakdown::columns([&](std::string_view key, auto, profile::Need, auto) {
-    parts.push_back(*std::find_if(longest_first.begin(), longest_first.end(),
-                                  [&](const auto& part) { return part.key == key; }));
-  });
+  std::vector<profile::BreakdownPart> parts = profile::parts_of(
+      window.breakdown, !run_.device.empty(), std::nullopt, mpi_seconds_of(window));
   // A window does not tell the two apart.
   if (run_.merged.launch_wait_seconds > 0.0) parts.front().label = "launches and their waits";
   return parts;
@@ -277,6 +276,8 @@ HistoryListing history_listing(const HistoryView& history, std::size_t kernels) 
                    {"Copies", drop + 4},
                    {"Host", drop + 4}},
                   {}};
+  if (history.mpi_seconds_of(history.windows.front()))
+    listing.columns.insert(listing.columns.end() - 1, {"MPI", drop + 4});
   const std::vector<UsageSeries> usage = history.usage();
   for (const UsageSeries& one : usage) listing.columns.push_back({one.name, drop + 1});
   for (std::size_t i = 0; i < shown.size(); ++i) {

@@ -46,6 +46,8 @@ class HistoryView {
   std::string name_of(const profile::Window& window) const;
   /// In the same order for every window.
   std::vector<profile::BreakdownPart> parts_of(const profile::Window& window) const;
+  /// All windows have it, or none.
+  std::optional<double> mpi_seconds_of(const profile::Window& window) const;
 
   /// Up to `most` kernels or regions, or all for 0: those that changed, and then the longest.
   /// With a limit, it leaves out those that are negligible in every window.

@@ -1,6 +1,7 @@
 // The page gets every figure as finished text, so that it and the table cannot disagree.
 #include <algorithm>
 
+#include "analysis/mpi.hpp"
 #include "analysis/ranks.hpp"
 #include "cli/advise/wording.hpp"
 #include "cli/io/json.hpp"
@@ -65,7 +66,10 @@ Json node_data(const Node& node, const std::string& label, const Run& run) {
   if (const profile::Part* part = info_of(node.type).part) data["part"] = part->key;
   if (node.spread) data["spread"] = spread_data(*node.spread);
   if (node.is_kernel()) data["kind"] = support::printable(node.kind + ", " + node.backend);
-  if (node.type == SpanKind::copy) data["kind"] = support::format_bytes(node.bytes);
+  if (node.type == SpanKind::copy || node.bytes > 0U)
+    data["kind"] = support::format_bytes(*node.bytes);
+  if (node.efficiency)
+    data["kind"] = "Parallel efficiency " + support::percent(node.efficiency->parallel);
   if (node.is_region()) data["children"] = nodes_data(node.children, run);
   return data;
 }
@@ -93,9 +97,8 @@ Json timelines_data(const Run& run) {
   Json timelines = Json::array();
   if (!run.is_whole()) return timelines;
   Json host = Json::array();
-  for (const auto& [key, label, seconds] :
-       profile::parts_of(*analysis::summed_breakdown(run.merged), !run.device.empty(),
-                         run.merged.launch_wait_seconds)) {
+  for (const auto& [key, label, seconds] : profile::longest_parts_of(
+           run.merged, *analysis::summed_breakdown(run.merged), !run.device.empty())) {
     host.push_back(part_data(key, label, format_duration(seconds), seconds, run));
   }
   timelines.push_back({{"name", "Host"}, {"parts", std::move(host)}});
@@ -127,6 +130,9 @@ Json listing_data(const Listing& listing) {
 Json listings_data(const Run& run) {
   const RowLimit limit{1000, "see --format csv"};
   return {{"regions", listing_data(region_listing(run, limit))},
+          {"efficiency", listing_data(efficiency_listing(run, {10, limit.hint}))},
+          {"mpi", listing_data(mpi_listing(run, limit))},
+          {"mpi-places", listing_data(mpi_place_listing(run, {20, limit.hint}))},
           {"fences", listing_data(fence_listing(run, limit))},
           {"copies", listing_data(copy_listing(run, limit))},
           {"sections", listing_data(section_listing(run, limit))},
@@ -141,26 +147,36 @@ Json metadata_data(const Run& run) {
   return entries;
 }
 
-/// A bar for each rank, or for each group of neighbours where they are too many to see.
+/// A bar for each rank, or for each group of neighbours where they are too many to see. It has the
+/// least and the most work in the group. With MPI, the rest up to the wall time is drawn above
+/// that.
 Json rank_bars(const Run& run) {
   constexpr std::size_t most_bars = 128;
   const std::size_t ranks_per_bar = (run.ranks + most_bars - 1) / most_bars;
-  Json bars = Json::array();
   const std::vector<std::uint64_t> all = analysis::ranks_of(run.merged);
-  const std::vector<double> seconds =
-      run.merged.rank_seconds.value_or(std::vector{run.kernel_total.tree_seconds});
-  for (std::size_t next = 0; next < all.size();) {
-    std::vector<std::uint64_t> ranks;
-    Interval range{seconds[next], seconds[next]};
-    for (; ranks.size() < ranks_per_bar && next < all.size(); ++next) {
-      ranks.push_back(all[next]);
-      range = {std::min(range.low, seconds[next]), std::max(range.high, seconds[next])};
-    }
-    const std::string from = ranks.size() > 1 ? format_duration(range.low) + " to " : "";
-    bars.push_back({{"ranks", analysis::describe_ranks(ranks)},
-                    {"min", range.low},
-                    {"max", range.high},
-                    {"text", from + format_duration(range.high)}});
+  const std::optional<std::vector<double>> with_mpi = analysis::work_by_rank(run.merged);
+  const std::vector<double> work = with_mpi.value_or(
+      run.merged.rank_seconds.value_or(std::vector{run.kernel_total.tree_seconds}));
+  const auto range_text = [](double low, double high) {
+    return (low < high ? format_duration(low) + " to " : "") + format_duration(high);
+  };
+  Json bars = Json::array();
+  for (std::size_t first = 0; first < all.size(); first += ranks_per_bar) {
+    const auto begin = static_cast<std::ptrdiff_t>(first);
+    const auto end = static_cast<std::ptrdiff_t>(std::min(all.size(), first + ranks_per_bar));
+    const auto [least, most] = std::minmax_element(work.begin() + begin, work.begin() + end);
+    Json& bar = bars.emplace_back(
+        Json{{"ranks", analysis::describe_ranks({all.begin() + begin, all.begin() + end})},
+             {"min", *least},
+             {"max", *most},
+             {"text", range_text(*least, *most)}});
+    if (!with_mpi) continue;
+    const profile::RankProcess& idlest = run.merged.processes[least - work.begin()];
+    const profile::RankProcess& busiest = run.merged.processes[most - work.begin()];
+    bar["wall"] = std::max(idlest.wall_seconds, busiest.wall_seconds);
+    bar["busiest"] = busiest.rank;
+    bar["most"] = format_duration(*most);
+    bar["mpi"] = range_text(*busiest.mpi_seconds, *idlest.mpi_seconds);
   }
   return bars;
 }

@@ -35,15 +35,6 @@ void add_line(Listing& listing, Grid::Line line, const Figures& figures, const R
   listing.lines.push_back(std::move(line));
 }
 
-std::size_t shown_of(std::size_t rows, const RowLimit& limit) {
-  return limit.most == 0 ? rows : std::min(rows, limit.most);
-}
-
-std::string more_text(std::size_t hidden, const RowLimit& limit) {
-  return "(" + std::to_string(hidden) + " more" + (limit.hint.empty() ? "" : ": ") + limit.hint +
-         ")";
-}
-
 std::string innermost(const profile::Path& regions) {
   return regions.empty() ? "" : " in " + regions.back();
 }
@@ -96,12 +87,18 @@ std::string device_cell(const Node& node) {
   return node.device_kernels.launches() > 0 ? time_text(node.device_kernels) : "";
 }
 
+Cells own_time_cells(Cells cells, const Node& region, const Run& run) {
+  cells.push_back(format_duration(region.seconds_in(SpanKind::host_code)));
+  if (run.merged.mpi_seconds) cells.push_back(format_duration(region.seconds_in(SpanKind::mpi)));
+  return cells;
+}
+
 void add_regions(Listing& listing, const Node& parent, std::size_t indent,
                  const Selection& selection, const Run& run) {
   for (const Node& region : parent.children) {
     if (!selection.has(region)) continue;
     const Figures f = tree_figures_of(region, run);
-    Cells cells{f.time, f.share, format_duration(region.host_code_seconds())};
+    Cells cells = own_time_cells({f.time, f.share}, region, run);
     if (!run.device.empty()) cells.push_back(device_cell(region));
     cells.insert(cells.end(), {f.interval, f.launches});
     add_line(listing, {tree_name_of(region), std::move(cells), indent}, f, run);
@@ -209,18 +206,25 @@ struct NamedNode {
   const Node* node;
 };
 
-/// Fences, copies or sections, the longest first.
+/// Fences, copies, MPI calls or sections, the longest first.
 Listing span_listing(std::string title, std::vector<NamedNode> spans, const Run& run,
                      const RowLimit& limit) {
-  const bool has_bytes = !spans.empty() && spans[0].node->type == SpanKind::copy;
-  std::vector<Grid::Column> columns{
-      {"Time"}, {"Share", Drop::last}, {"95% interval", Drop::first}, {"Calls", Drop::second}};
-  if (has_bytes) columns.push_back({"Bytes", Drop::fifth});
+  const bool is_mpi = !spans.empty() && spans[0].node->type == SpanKind::mpi;
+  const bool has_bytes = is_mpi || (!spans.empty() && spans[0].node->type == SpanKind::copy);
+  const bool has_waiting = is_mpi && run.ranks > 1;
+  std::vector<Grid::Column> columns{{"Time"},
+                                    {"Share", Drop::last},
+                                    {"95% interval", Drop::first},
+                                    {"Calls", is_mpi ? Drop::last : Drop::second}};
+  if (has_bytes) columns.push_back({"Bytes", is_mpi ? Drop::third : Drop::fifth});
+  if (has_waiting) columns.push_back({"Waiting", Drop::last});
   Listing listing = listing_of(std::move(title), std::move(columns), run);
   const auto add = [&](std::string name, const Node& node) {
     const Figures f = figures_of(node, run);
     Cells cells{f.time, f.share, f.interval, f.launches};
-    if (has_bytes) cells.push_back(format_bytes(node.bytes));
+    if (has_bytes) cells.push_back(node.bytes ? format_bytes(*node.bytes) : "-");
+    if (has_waiting)
+      cells.push_back(node.waiting_seconds ? format_duration(*node.waiting_seconds) : "-");
     add_line(listing, {std::move(name), std::move(cells)}, f, run);
   };
   std::stable_sort(spans.begin(), spans.end(), [](const NamedNode& a, const NamedNode& b) {
@@ -233,7 +237,8 @@ Listing span_listing(std::string title, std::vector<NamedNode> spans, const Run&
       add(std::move(spans[i].name), *spans[i].node);
     } else {
       rest.tally += spans[i].node->tally;
-      profile::merge::sum(rest.bytes, spans[i].node->bytes);
+      profile::merge::sum_of_all(rest.bytes, spans[i].node->bytes);
+      profile::merge::sum(rest.waiting_seconds, spans[i].node->waiting_seconds);
     }
   }
   if (shown < spans.size()) add(more_text(spans.size() - shown, limit), rest);
@@ -243,6 +248,15 @@ Listing span_listing(std::string title, std::vector<NamedNode> spans, const Run&
 std::string or_unnamed(const std::string& name) { return name.empty() ? "(unnamed)" : name; }
 
 }  // namespace
+
+std::size_t shown_of(std::size_t rows, const RowLimit& limit) {
+  return limit.most == 0 ? rows : std::min(rows, limit.most);
+}
+
+std::string more_text(std::size_t hidden, const RowLimit& limit) {
+  return "(" + std::to_string(hidden) + " more" + (limit.hint.empty() ? "" : ": ") + limit.hint +
+         ")";
+}
 
 Listing breakdown_listing(const Run& run) {
   const std::optional<profile::Breakdown> breakdown = analysis::summed_breakdown(run.merged);
@@ -258,7 +272,7 @@ Listing breakdown_listing(const Run& run) {
   double sample_waits = 0;
   for (const profile::SampleWait& wait : run.merged.sample_waits) sample_waits += wait.seconds;
   for (const profile::BreakdownPart& part :
-       profile::parts_of(*breakdown, has_device, run.merged.launch_wait_seconds)) {
+       profile::longest_parts_of(run.merged, *breakdown, has_device)) {
     add(part.label, part.seconds);
     // The waits of all threads are summed, so only those of a single thread are a part of this one.
     if (part.key == info_of(SpanKind::sample_wait).part->key && sample_waits > 0 &&
@@ -285,6 +299,7 @@ Listing breakdown_listing(const Run& run) {
 Listing region_listing(const Run& run, const RowLimit& limit) {
   if (!run.is_whole()) return {};
   std::vector<Grid::Column> columns{{"Time"}, {"Share", Drop::last}, {"Host code", Drop::last}};
+  if (run.merged.mpi_seconds) columns.push_back({"MPI", Drop::last});
   if (!run.device.empty()) columns.push_back({"Device", Drop::fifth});
   columns.insert(columns.end(), {{"95% interval", Drop::first}, {"Calls", Drop::second}});
   Listing listing = listing_of("Region", std::move(columns), run);
@@ -302,9 +317,9 @@ Listing region_listing(const Run& run, const RowLimit& limit) {
   if (regions == 0) return listing;
   const std::size_t hidden = regions - listing.lines.size();
   const double outside = seconds_outside_child_regions(run.root);
-  listing.lines.push_back({"(outside regions)",
-                           {format_duration(outside), share_text(outside, run),
-                            format_duration(run.root.host_code_seconds())}});
+  listing.lines.push_back(
+      {"(outside regions)",
+       own_time_cells({format_duration(outside), share_text(outside, run)}, run.root, run)});
   if (hidden > 0) listing.lines.push_back({more_text(hidden, limit), {}});
   return listing;
 }
@@ -347,6 +362,14 @@ Listing copy_listing(const Run& run, const RowLimit& limit) {
     copies.push_back({or_unnamed(node.name) + " (" + node.kind + ")" + innermost(regions), &node});
   });
   return span_listing("Copy", std::move(copies), run, limit);
+}
+
+Listing mpi_listing(const Run& run, const RowLimit& limit) {
+  std::vector<NamedNode> calls;
+  for_each_node(run, [&](const Node& node, const profile::Path& regions) {
+    if (node.type == SpanKind::mpi) calls.push_back({node.name + innermost(regions), &node});
+  });
+  return span_listing("MPI call", std::move(calls), run, limit);
 }
 
 Listing section_listing(const Run& run, const RowLimit& limit) {

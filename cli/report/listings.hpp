@@ -23,6 +23,10 @@ struct RowLimit {
   std::string hint;      ///< It tells how to see the other rows.
 };
 
+std::size_t shown_of(std::size_t rows, const RowLimit& limit);
+/// The name of the line that stands for the rows beyond the limit.
+std::string more_text(std::size_t hidden, const RowLimit& limit);
+
 /// The host's timeline, and the device's beside it.
 Listing breakdown_listing(const Run& run);
 /// The regions with the most time outside their child regions, under the regions around them.
@@ -33,6 +37,11 @@ std::vector<Listing> kernel_listings(const Run& run, const RowLimit& limit);
 Listing tree_listing(const Run& run, const RowLimit& limit);
 Listing fence_listing(const Run& run, const RowLimit& limit);
 Listing copy_listing(const Run& run, const RowLimit& limit);
+Listing mpi_listing(const Run& run, const RowLimit& limit);
+/// Between which kernels the MPI calls outside regions spend their time.
+Listing mpi_place_listing(const Run& run, const RowLimit& limit);
+/// The run, and the regions that lose most.
+Listing efficiency_listing(const Run& run, const RowLimit& limit);
 Listing section_listing(const Run& run, const RowLimit& limit);
 /// The limit counts the labels of each memory space.
 Listing memory_listing(const Run& run, const RowLimit& limit);

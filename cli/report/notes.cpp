@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <tuple>
 #include <utility>
 
 #include "analysis/advice/advice.hpp"
 #include "analysis/processes.hpp"
 #include "analysis/ranks.hpp"
+#include "analysis/status.hpp"
 #include "profile/identity.hpp"
 #include "profile/memory_check.hpp"
 #include "support/tags.hpp"
@@ -92,6 +92,9 @@ void add_process_facts(const profile::Process& process, double wall_seconds, Not
 }
 
 void warn_of_process(const Run& run, Notes& notes) {
+  if (const std::optional<std::string>& cause = run.merged.mpi_missed)
+    notes.push_back(support::describe_missed_mpi(run.merged.mpi_seconds.has_value(),
+                                                 support::printable(*cause)));
   const std::optional<profile::Process>& process = run.merged.process;
   if (process && !process->run_queue_seconds) {
     notes.emplace_back(
@@ -112,6 +115,12 @@ void warn_of_ranks(const Run& run, Notes& notes) {
   if (run.merged.commands_differ == true) {
     notes.emplace_back("The ranks ran different commands. Check that these files are of one run.");
   }
+}
+
+/// The profile of a single rank has no such lists.
+bool has_rank(const std::optional<std::vector<std::uint64_t>>& ranks, std::uint64_t rank,
+              bool without_list) {
+  return ranks ? std::binary_search(ranks->begin(), ranks->end(), rank) : without_list;
 }
 
 std::string on_ranks(const Run& run, const std::optional<std::vector<std::uint64_t>>& ranks) {
@@ -156,7 +165,7 @@ void warn_of_ending(const Run& run, Notes& notes) {
   std::optional<std::vector<std::uint64_t>> stopped = header.incomplete_ranks;
   if (stopped && header.failed_ranks) {
     const auto has_failed = [&](std::uint64_t rank) {
-      return std::binary_search(header.failed_ranks->begin(), header.failed_ranks->end(), rank);
+      return has_rank(header.failed_ranks, rank, false);
     };
     stopped->erase(std::remove_if(stopped->begin(), stopped->end(), has_failed), stopped->end());
   }
@@ -165,32 +174,48 @@ void warn_of_ending(const Run& run, Notes& notes) {
                   ": it was killed or is still going. " + describe_last_flush(run));
 }
 
+std::string describe_innermost(analysis::Place place) {
+  std::string text = place.thread != 0 ? " on thread " + std::to_string(place.thread) + ": " : ": ";
+  if (place.spans.empty()) {
+    text += "region " + support::quote_name(place.regions.back());
+    place.regions.pop_back();
+  } else if (const profile::OpenSpan& span = place.spans.back(); is_a(SpanKind::mpi, span)) {
+    text += support::shorten(span.name);
+  } else {
+    text += support::shorten(span.kind) + " " + support::quote_name(span.name);
+  }
+  return place.regions.empty()
+             ? text
+             : text + " in " + support::quote_name(support::join(place.regions, "/"));
+}
+
 /// The innermost open span of each thread, with the ranks that were in the same place.
 void warn_of_open_spans(const Run& run, Notes& notes) {
-  using profile::OpenSpan;
-  const auto depth = [](const OpenSpan& span) {
-    return std::pair(span.regions.size(), !is_a(SpanKind::region, span));
+  const profile::Profile& all = run.merged;
+  std::map<std::uint64_t, std::vector<profile::OpenSpan>> by_rank;
+  for (const profile::OpenSpan& span : all.open)
+    by_rank[span.rank.value_or(all.rank)].push_back(span);
+  const auto is_flush = [&](std::uint64_t rank) {
+    return all.idle_seconds && has_rank(all.incomplete_ranks, rank, true) &&
+           !has_rank(all.failed_ranks, rank, false);
   };
-  std::map<std::pair<std::uint64_t, std::uint64_t>, const OpenSpan*> innermost;
-  for (const OpenSpan& span : run.merged.open) {
-    const OpenSpan*& kept = innermost[{span.rank.value_or(run.merged.rank), span.thread}];
-    if (kept == nullptr || depth(span) >= depth(*kept)) kept = &span;
-  }
 
   struct Place {
-    const OpenSpan* span = nullptr;
+    std::string text;
     std::vector<std::uint64_t> ranks;
     std::optional<double> seconds;  ///< The least of the ranks' times.
   };
   std::vector<Place> places;
-  std::map<std::tuple<std::uint64_t, std::string, std::string, profile::Path>, std::size_t> index;
-  for (const auto& [rank_and_thread, span] : innermost) {
-    const auto [found, is_new] =
-        index.try_emplace({span->thread, span->kind, span->name, span->regions}, places.size());
-    if (is_new) places.push_back({span, {}, span->seconds});
-    Place& place = places[found->second];
-    place.ranks.push_back(rank_and_thread.first);
-    place.seconds = std::min(place.seconds, span->seconds);
+  std::map<std::string, std::size_t> index;
+  for (const auto& [rank, spans] : by_rank) {
+    for (const analysis::Place& own : analysis::places_of(spans, is_flush(rank))) {
+      if (own.spans.empty() && own.regions.empty()) continue;
+      const auto [found, is_new] = index.try_emplace(describe_innermost(own), places.size());
+      if (is_new) places.push_back({found->first, {}, own.seconds});
+      Place& place = places[found->second];
+      place.ranks.push_back(rank);
+      place.seconds = std::min(place.seconds, own.seconds);
+    }
   }
   // A rank that hangs is often alone in its place, so the smallest groups come first.
   std::stable_sort(places.begin(), places.end(),
@@ -198,15 +223,12 @@ void warn_of_open_spans(const Run& run, Notes& notes) {
 
   constexpr std::size_t most = 5;
   for (std::size_t i = 0; i < std::min(most, places.size()); ++i) {
-    const auto& [span, ranks, seconds] = places[i];
+    const auto& [text, ranks, seconds] = places[i];
     std::string note = "Still open";
     if (run.ranks > 1) {
       note += (ranks.size() > 1 ? " on ranks " : " on rank ") + analysis::describe_ranks(ranks);
     }
-    if (span->thread != 0) note += " on thread " + std::to_string(span->thread);
-    note += ": " + support::shorten(span->kind) + " " + support::quote_name(span->name);
-    if (!span->regions.empty())
-      note += " in " + support::quote_name(support::join(span->regions, "/"));
+    note += text;
     if (seconds) note += ", for at least " + format_duration(*seconds);
     notes.push_back(note + ".");
   }
@@ -214,6 +236,11 @@ void warn_of_open_spans(const Run& run, Notes& notes) {
     notes.back() += " --format csv --table open lists the other " +
                     support::count_of(places.size() - most, "place", "places") + ".";
   }
+  if (all.complete || !all.idle_seconds) return;
+  notes.push_back(
+      (places.empty() ? "The run was last seen outside any region"
+                      : "That is where the run was last seen") +
+      std::string(". It may have ended elsewhere, and kokkos-overlay status tells more."));
 }
 
 void warn_of_method(const Run& run, Notes& notes) {
@@ -334,6 +361,7 @@ std::vector<std::string> facts_of(const Run& run) {
   }
   if (const auto version = kokkos_version(header))
     facts.push_back("Kokkos " + support::shorten(*version));
+  if (header.mpi_library) facts.push_back(support::shorten(*header.mpi_library));
   if (header.tags && !header.tags->empty())
     facts.push_back("tags " + support::shorten(support::format_tags(*header.tags)));
   return facts;
@@ -366,6 +394,13 @@ std::vector<std::string> legend_of(const Run& run) {
     legend.emplace_back(
         "Times and counts are sums over ranks. Imbalance is the slowest rank's excess over the "
         "mean, sampling error included.");
+  }
+  if (run.merged.efficiency) {
+    legend.emplace_back(
+        "Work is time outside MPI. Load balance is the mean work over the most, communication is "
+        "the "
+        "most work over the elapsed time, and parallel efficiency is their product. Waiting is an "
+        "estimate: the time beyond the fastest call of the same size.");
   }
   if (run.has_device_timeline()) {
     legend.emplace_back(

@@ -72,6 +72,13 @@ std::string as_csv(const Run& run, const ReportOptions& options) {
     throw std::runtime_error("this profile covers only kernels, so it has no table " +
                              options.table + ". Record the run again to get it.");
   }
+  if (support::starts_with(options.table, "mpi") && !run.merged.mpi_seconds) {
+    throw std::runtime_error(
+        "this profile has no table " + options.table + ". " +
+        support::describe_missed_mpi(
+            false, support::printable(run.merged.mpi_missed.value_or(
+                       "the program has no MPI, or an earlier release recorded it"))));
+  }
   return table_as_csv(run, options.table);
 }
 
@@ -118,7 +125,7 @@ std::vector<std::string> report_tables() {
   profile::for_each_table([&](const char* key, auto /*table*/, profile::Need need) {
     if (need != profile::Need::if_set) tables.emplace_back(key);
   });
-  tables.insert(tables.end(), {"breakdown", "metadata", "processes"});
+  tables.insert(tables.end(), {"breakdown", "metadata", "processes", "mpi", "mpi_places"});
   return tables;
 }
 

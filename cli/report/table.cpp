@@ -17,7 +17,7 @@ std::vector<Listing> listings_of(const Run& run, const TableLayout& layout) {
   const auto limit_on_terminal = [&](std::size_t usual) {
     return limit(layout.is_terminal ? usual : 0);
   };
-  std::vector<Listing> listings{breakdown_listing(run)};
+  std::vector<Listing> listings{breakdown_listing(run), efficiency_listing(run, limit(3))};
   if (layout.by == Grouping::region) {
     listings.push_back(tree_listing(run, limit_on_terminal(40)));
   } else {
@@ -25,6 +25,8 @@ std::vector<Listing> listings_of(const Run& run, const TableLayout& layout) {
     for (Listing& kernels : kernel_listings(run, limit_on_terminal(run.is_whole() ? 15 : 40))) {
       listings.push_back(std::move(kernels));
     }
+    listings.push_back(mpi_listing(run, limit(5)));
+    listings.push_back(mpi_place_listing(run, limit(3)));
     listings.push_back(fence_listing(run, limit(5)));
     listings.push_back(copy_listing(run, limit(5)));
   }

@@ -86,6 +86,7 @@ class Timeline {
   };
 
   static std::string group_of(const Node& node) {
+    if (node.type == SpanKind::mpi) return "MPI";  // TAU's own name for the group.
     return "KOKKOS_" + support::uppercase(node.type_name());
   }
 

@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <climits>
+#include <cmath>
 #include <ctime>
 #include <fstream>
 #include <string>
@@ -27,7 +28,7 @@ double unix_time_at(double ticks) {
 
 }  // namespace
 
-Process find_process(const profile::Header& rank) {
+Process find_process(profile::Header& rank) {
   static const std::string host = support::host_name();
   if (!rank.pid || *rank.pid == 0 || *rank.pid > INT_MAX || !rank.written_at || rank.host != host) {
     return Process::elsewhere;
@@ -47,10 +48,17 @@ Process find_process(const profile::Header& rank) {
   constexpr std::size_t start = 19;
   if (fields.size() <= start) return Process::elsewhere;
 
-  // A process that began after the profile was written has only been given the same number.
+  // A process that began at another time has only been given the same number.
   constexpr double rounding = 3;
   const double began = unix_time_at(support::parse_number(fields[start]).value_or(0));
-  if (began > *rank.written_at + rounding) return Process::gone;
+  if (rank.start_ticks ? rank.start_ticks != support::parse_whole(fields[start])
+                       : began > *rank.written_at + rounding) {
+    return Process::gone;
+  }
+  if (rank.start_ticks && rank.process && rank.process->startup_seconds) {
+    const double written_at = began + *rank.process->startup_seconds + rank.wall_seconds;
+    if (std::abs(written_at - *rank.written_at) > rounding) rank.written_at = written_at;
+  }
   if (fields[state] == "Z" && fields[threads] == "1") return Process::gone;
   return fields[state] == "T" || fields[state] == "t" ? Process::suspended : Process::alive;
 }

@@ -6,6 +6,7 @@
 namespace kokkos_overlays::cli {
 
 /// Returns `elsewhere` if the process is of another machine, or if this one does not tell.
-analysis::Process find_process(const profile::Header& rank);
+/// If the process is here and its clock is off, `written_at` is corrected to this one's.
+analysis::Process find_process(profile::Header& rank);
 
 }  // namespace kokkos_overlays::cli

@@ -32,10 +32,14 @@ Usage read_usage(const SystemFiles& files) {
   return usage;
 }
 
-std::optional<double> process_age(const SystemFiles& files) {
+std::optional<std::uint64_t> start_ticks(const SystemFiles& files) {
   // The start is the 22nd field. The second is the program's name, which may hold anything.
   const std::string stat = files.read("/proc/self/stat");
-  const std::optional<std::uint64_t> ticks = number_at(stat.substr(stat.rfind(')') + 1), 19);
+  return number_at(stat.substr(stat.rfind(')') + 1), 19);
+}
+
+std::optional<double> process_age(const SystemFiles& files) {
+  const std::optional<std::uint64_t> ticks = start_ticks(files);
   // A container may give /proc/uptime a start of its own, so the time comes from the kernel.
   timespec now{};
   if (!ticks || clock_gettime(CLOCK_BOOTTIME, &now) != 0) return std::nullopt;

@@ -21,7 +21,9 @@ struct Usage {
 
 Usage read_usage(const SystemFiles& files);
 
-/// The seconds since the process was created, to a hundredth.
+/// When the process was created, in ticks since the machine's start.
+std::optional<std::uint64_t> start_ticks(const SystemFiles& files);
+/// The seconds since then, to a hundredth.
 std::optional<double> process_age(const SystemFiles& files);
 
 }  // namespace kokkos_overlays::probes

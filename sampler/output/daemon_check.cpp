@@ -54,4 +54,9 @@ bool DaemonCheck::child_is_active() {
   return is_gone(parent_) && shared_->parent != Parent::finalized && !shared_->found.exchange(true);
 }
 
+bool DaemonCheck::is_first_child_beside_parent() {
+  return shared_ != nullptr && !shared_->found && shared_->parent == Parent::running &&
+         !shared_->has_had_child.exchange(true);
+}
+
 }  // namespace kokkos_overlays::sampler

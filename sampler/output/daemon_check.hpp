@@ -22,6 +22,8 @@ class DaemonCheck {
   /// A child that uses Kokkos calls it now and then. Returns true if it is the one to find out. The
   /// sampled process is then gone.
   bool child_is_active();
+  /// It follows that call. Returns true once for all children, while the sampled process runs.
+  bool is_first_child_beside_parent();
 
  private:
   enum class Parent : std::uint8_t { running, exiting, finalized };
@@ -29,6 +31,7 @@ class DaemonCheck {
     std::atomic<Parent> parent{Parent::running};
     std::atomic<pid_t> active_child{0};
     std::atomic<bool> found{false};
+    std::atomic<bool> has_had_child{false};
   };
 
   pid_t parent_;

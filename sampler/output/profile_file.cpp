@@ -28,6 +28,7 @@ void write_profile(const profile::Header& header, const Snapshot& snapshot,
   write_tables<profile::OpenSpan, profile::Row, profile::Region, profile::Section, profile::Fence,
                profile::Copy, profile::SampleWait, profile::Successor, profile::Memory,
                profile::Allocation, profile::Window>(snapshot, writer);
+  if (header.mpi_seconds) write_tables<profile::MpiCall, profile::MpiPlace>(snapshot, writer);
   writer.finish();
 }
 

@@ -17,7 +17,7 @@ using support::count_of;
 using support::format_duration;
 using support::percent_of;
 
-/// Regions, fences, copies and sections below this share of the run are left to the report.
+/// Any row but a kernel's that is below this share of the run is left to the report.
 constexpr double least_share = 0.01;
 
 /// The parts of the summary that come from the tables.
@@ -26,6 +26,7 @@ struct Contents {
   Ranking kernels{SpanKind::kernel, 10};
   Ranking fences{SpanKind::fence, 3};
   Ranking copies{SpanKind::copy, 3};
+  Ranking mpi{SpanKind::mpi, 5};
   Ranking sections{SpanKind::section, 3};
   profile::DeviceTimeline device;
   profile::MemoryCheck memory;
@@ -34,8 +35,11 @@ struct Contents {
 
   explicit Contents(const Snapshot& snapshot) {
     snapshot.for_each<profile::Region>([&](const profile::Region& row) {
-      const std::string host = percent_of(row.host_seconds.value_or(0), row.seconds.value_or(0), 0);
-      regions.add(support::join(row.path, "/"), Tally(row), " (" + host + " host code)");
+      const auto share = [&](double part) { return percent_of(part, row.seconds.value_or(0), 0); };
+      const double in_mpi = row.mpi_seconds.value_or(0);
+      regions.add(support::join(row.path, "/"), Tally(row),
+                  " (" + share(row.host_seconds.value_or(0) - in_mpi) + " host code" +
+                      (in_mpi > 0 ? ", " + share(in_mpi) + " MPI)" : ")"));
       folded = folded || row.folded;
     });
     snapshot.for_each<profile::Row>([&](const profile::Row& row) {
@@ -51,6 +55,8 @@ struct Contents {
     snapshot.for_each<profile::Copy>([&](const profile::Copy& row) {
       copies.add(row.label + " (" + row.from + " to " + row.to + ")", Tally(row));
     });
+    snapshot.for_each<profile::MpiCall>(
+        [&](const profile::MpiCall& row) { mpi.add(row.name, Tally(row)); });
     snapshot.for_each<profile::Section>(
         [&](const profile::Section& row) { sections.add(row.name, Tally(row)); });
     snapshot.for_each<profile::Allocation>(
@@ -64,7 +70,7 @@ struct Contents {
 void add_timelines(Lines& lines, const profile::Header& header, const Contents& contents) {
   Lines parts;
   for (const auto& part :
-       parts_of(header.breakdown.value(), !contents.device.empty(), header.launch_wait_seconds)) {
+       longest_parts_of(header, header.breakdown.value(), !contents.device.empty())) {
     parts.push_back(std::string(part.label) + " " + percent_of(part.seconds, header.wall_seconds));
   }
   lines.push_back("Wall time " + format_duration(header.wall_seconds) + ": " +
@@ -99,7 +105,7 @@ void add_tables(Lines& lines, const profile::Header& header, Contents& contents)
   const double wall = header.wall_seconds;
   contents.regions.print(lines, wall, least_share * wall);
   contents.kernels.print(lines, wall);
-  for (Ranking* table : {&contents.fences, &contents.copies, &contents.sections}) {
+  for (Ranking* table : {&contents.mpi, &contents.fences, &contents.copies, &contents.sections}) {
     table->print(lines, wall, least_share * wall);
   }
   if (!contents.peaks.empty()) {
@@ -125,6 +131,9 @@ void add_notes(Lines& lines, const profile::Header& header, const Contents& cont
   for (std::string& note : contents.device.notes(header, header.breakdown.value()))
     lines.push_back(std::move(note));
   if (const auto note = contents.memory.note(header)) lines.push_back(*note);
+  if (header.mpi_missed)
+    lines.push_back(
+        support::describe_missed_mpi(header.mpi_seconds.has_value(), *header.mpi_missed));
   if (header.threads > 1) {
     lines.push_back("The tables sum over " + std::to_string(header.threads) +
                     " threads. The first line is about the one that initialized Kokkos.");

@@ -31,8 +31,8 @@ struct Path {
 /// Warns that a table is full, unless `once` says that it has.
 void warn_of_full_table(Once& once, std::uint64_t max_rows, std::string_view what);
 
-/// Nothing is ever removed, so what it hands out stays valid. Regions, kernels, fences and copies
-/// each have room for `max_rows` rows.
+/// Nothing is ever removed, so what it hands out stays valid. Each kind of span has room
+/// for `max_rows` rows.
 class Catalog {
  public:
   explicit Catalog(std::uint64_t max_rows);

@@ -118,6 +118,7 @@ void join(Window& kept, const Window& next, Contents& contents) {
   kept.end = next.end;
   kept.usage = next.usage;
   kept.launches += next.launches;
+  kept.mpi_seconds += next.mpi_seconds;
   profile::merge_columns(kept.breakdown, next.breakdown);
   kept.entries.insert(kept.entries.end(), next.entries.begin(), next.entries.end());
   keep_longest(kept, contents);
@@ -273,7 +274,9 @@ void History::add_window(Contents& contents, const Threads& threads, double now,
     const ThreadTimes times =
         measure_stretch(threads[i]->tree, threads[i]->open, stretch, now, moment);
     collector.add(times);
-    if (i == 0) window.breakdown = breakdown_of(times);
+    if (i > 0) continue;
+    window.breakdown = breakdown_of(times);
+    window.mpi_seconds = mpi_seconds_of(times);
   }
   keep_longest(window, contents);
   contents.windows.push_back(std::move(window));

@@ -66,6 +66,7 @@ class History {
     profile::Breakdown breakdown;
     std::vector<Entry> entries;       ///< The longest kernels and regions.
     profile::WindowUsage usage = {};  ///< From the start of the run to the window's end.
+    double mpi_seconds = 0;
   };
 
   struct Contents {

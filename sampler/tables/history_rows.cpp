@@ -113,7 +113,7 @@ std::uint64_t cells_left_out(const History::Contents& history, const Key& key) {
 
 }  // namespace
 
-void visit_rows(const History::Contents& history, const RowIndex& index,
+void visit_rows(const History::Contents& history, const RowIndex& index, bool measures_mpi,
                 const std::function<void(const profile::Window&)>& visitor) {
   Sums totals;
   for (const History::Window& window : history.windows) add_entries(window, totals);
@@ -138,6 +138,7 @@ void visit_rows(const History::Contents& history, const RowIndex& index,
                         {},
                         {}};
     earlier = window.usage;
+    if (measures_mpi) row.mpi_seconds = std::min(window.mpi_seconds, window.breakdown.host);
     row.all_kernels = (lacking_kernels & cells) == 0;
     row.all_regions = (lacking_regions & cells) == 0;
     Sums sums;

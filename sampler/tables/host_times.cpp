@@ -229,6 +229,21 @@ void absorb_fences_in_copies(ThreadTimes& times) {
   }
 }
 
+void absorb_mpi_calls(ThreadTimes& times) {
+  for (const HostTime& span : times.spans) {
+    if (span.site->kind() != SpanKind::mpi) continue;
+    times.spans[span.holder].self += span.self;
+    times.spans[span.holder].mpi += span.self;
+  }
+}
+
+/// The part of the wall time to which the span's self time belongs.
+const profile::Part& part_of(const HostTime& span, const ThreadTimes& times) {
+  const HostTime* owner = &span;
+  while (info_of(owner->site->kind()).part == nullptr) owner = &times.spans[owner->holder];
+  return *info_of(owner->site->kind()).part;
+}
+
 void find_nested_kernels(ThreadTimes& times) {
   for (std::size_t index = times.spans.size(); index-- > 1;) {
     const HostTime& span = times.spans[index];
@@ -256,7 +271,8 @@ ThreadTimes measure(const SpanTree& tree, const OpenSpans& open, const Stretch* 
     const Site& site = tree.sites()[index];
     SiteReading reading = read(site);
     const bool is_open = index != 0 && reading.calls > 0 && is_within(&tree.current(), site);
-    const bool lost_end = is_open && moment == Moment::run_end && site.kind() != SpanKind::region;
+    const bool may_lose_end = site.kind() != SpanKind::region && site.kind() != SpanKind::mpi;
+    const bool lost_end = is_open && moment == Moment::run_end && may_lose_end;
     std::optional<double> open_seconds;
     if (is_open) {
       times.open.push_back({&site, open.seconds_open(site, now)});
@@ -308,6 +324,7 @@ void reconcile(ThreadTimes& times) {
   fit_into_holders(times, raise_to_inner_spans(times));
   widen_for_unexplained_time(times);
   absorb_fences_in_copies(times);
+  absorb_mpi_calls(times);
   find_nested_kernels(times);
 }
 
@@ -315,10 +332,8 @@ profile::Breakdown breakdown_of(const ThreadTimes& times) {
   profile::Breakdown parts;
   for (const SiteWait& wait : times.waits) parts.fences += wait.seconds;
   for (const HostTime& span : times.spans) {
-    const HostTime* owner = &span;
-    while (info_of(owner->site->kind()).part == nullptr) owner = &times.spans[owner->holder];
-    const profile::Part* part = info_of(owner->site->kind()).part;
-    if (part != &profile::host_part) parts.*part->seconds += span.self;
+    const auto part = part_of(span, times).seconds;
+    if (part != &profile::Breakdown::host) parts.*part += span.self;
   }
   const double wall = times.spans.front().seconds;
   const double in_spans = total_of(parts);
@@ -326,6 +341,14 @@ profile::Breakdown breakdown_of(const ThreadTimes& times) {
   // A wait that ended while a flush was reading the tree can take the sum past its wall time.
   parts.fences = std::max(0.0, parts.fences - std::max(0.0, in_spans - wall));
   return parts;
+}
+
+double mpi_seconds_of(const ThreadTimes& times) {
+  double seconds = 0;
+  for (const HostTime& span : times.spans) {
+    if (span.mpi > 0 && &part_of(span, times) == &profile::host_part) seconds += span.mpi;
+  }
+  return seconds;
 }
 
 /// Kokkos sends no event for such a wait, so it is whatever a call takes beyond a launch.

@@ -36,6 +36,7 @@ struct HostTime {
   double low = 0;      ///< Without `bounded`, it is `certain`.
   double high = 0;     ///< It has a meaning only with `bounded`.
   double self = 0;  ///< The part of `seconds` outside the spans and the sampler's waits within it.
+  double mpi = 0;   ///< The part of `self` in MPI calls, which count as the span's own code.
   double nested_kernels = 0;  ///< The part of `seconds` in host kernels within it.
   double floor = 0;  ///< `certain`, and each untimed call as short as the fastest timed one.
   /// By so much `high` may rise for stalls that nothing has met, if the span around has the time.
@@ -122,6 +123,9 @@ ThreadTimes measure_stretch(const SpanTree& tree, const OpenSpans& open, const S
 
 /// Divides the thread's wall time by the innermost open kernel, fence or copy.
 profile::Breakdown breakdown_of(const ThreadTimes& times);
+
+/// The part of the breakdown's host code in MPI calls.
+double mpi_seconds_of(const ThreadTimes& times);
 
 /// The time in which the thread's launch calls waited for the device. It is empty without a device.
 std::optional<double> launch_wait_of(const ThreadTimes& times);

@@ -1,4 +1,5 @@
-// One node of a thread's tree of spans: a region, kernel, fence or copy within its enclosing spans.
+// One node of a thread's tree of spans: a region, kernel, fence, copy or MPI call within its
+// enclosing spans.
 #pragma once
 
 #include <algorithm>
@@ -15,6 +16,7 @@
 #include "sampler/policy/span_policy.hpp"
 #include "sampler/tables/catalog.hpp"
 #include "sampler/tables/estimate.hpp"
+#include "sampler/tables/mpi_counts.hpp"
 #include "sampler/tables/recent_picks.hpp"
 #include "sampler/timers/measurement.hpp"
 
@@ -84,6 +86,7 @@ struct SiteExtras {
   double waited = 0;
   experimental::Relaxed<std::uint64_t> bytes;  ///< Of a copy. It needs no lock.
   std::unique_ptr<PickedKernel> picked;
+  std::unique_ptr<MpiCounts> mpi;
 };
 
 /// A skipped call touches only the first cache line. The alignment also keeps the counter off any
@@ -125,6 +128,7 @@ struct alignas(64) Site : experimental::Site {
   /// All times on the host. Another thread than the tree's needs its mutex.
   Samples samples() const;
   const PickedKernel* picked() const { return extras ? extras->picked.get() : nullptr; }
+  MpiCounts* mpi() const { return extras ? extras->mpi.get() : nullptr; }
 };
 static_assert(sizeof(Site) <= 128, "a program may have 260,000 sites");
 

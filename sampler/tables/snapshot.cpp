@@ -25,6 +25,13 @@ double sum_span(const Shares& shares, profile::Span& row) {
   return self;
 }
 
+void describe_call(const Site& site, const LastMpiCall& last, profile::OpenSpan& row) {
+  if (is_collective(site.tag().mpi_kind())) row.collective = true;
+  if (last.site != site.index) return;  // The thread has gone on since its tree was read.
+  if (const int peer = last.peer; peer >= 0) row.peer = peer;
+  if (const int tag = last.tag; tag >= 0) row.tag = tag;
+}
+
 }  // namespace
 
 Snapshot::Snapshot(const SharedTables& shared, const std::vector<const ThreadTables*>& threads,
@@ -51,6 +58,10 @@ void Snapshot::visit(const Visitor<profile::Region>& visitor) const {
   index_.for_each_row(SpanKind::region, [&](const Shares& shares) {
     profile::Region row;
     row.host_seconds = sum_span(shares, row);
+    if (options_.measures_mpi) {
+      for (const Share& share : shares)
+        row.mpi_seconds = row.mpi_seconds.value_or(0) + share.time->mpi;
+    }
     row.path = index_.names_of(shares.first->path);
     row.folded = shares.first->name->is_pattern;
     visitor(row);
@@ -135,6 +146,7 @@ void Snapshot::visit(const Visitor<profile::OpenSpan>& visitor) const {
       }
       row.regions = index_.names_of(index_.shown(call.site->parent->path));
       row.seconds = call.seconds;
+      if (kind == SpanKind::mpi) describe_call(*call.site, tables_[thread]->last_mpi, row);
       visitor(row);
     }
     if (const auto& wait = threads_[thread].open_wait) {
@@ -151,7 +163,7 @@ void Snapshot::visit(const Visitor<profile::OpenSpan>& visitor) const {
 }
 
 void Snapshot::visit(const Visitor<profile::Window>& visitor) const {
-  visit_rows(history_, index_, visitor);
+  visit_rows(history_, index_, options_.measures_mpi, visitor);
 }
 
 std::uint64_t Snapshot::calls() const {
@@ -167,6 +179,11 @@ void Snapshot::complete(profile::Header& header) const {
   header.breakdown = breakdown_of(threads_.front());
   header.launch_wait_seconds = launch_wait_of(threads_.front());
   header.host_seconds = threads_.front().spans.front().self;
+  if (options_.measures_mpi) {
+    header.mpi_seconds = std::min(header.breakdown->host, mpi_seconds_of(threads_.front()));
+    header.outer_mpi_seconds = threads_.front().spans.front().mpi;
+  }
+  if (!header.complete) describe_progress(header);
   const auto has_spans = [](const ThreadTimes& thread) { return thread.spans.size() > 1; };
   header.threads = 1 + static_cast<std::uint64_t>(
                            std::count_if(threads_.begin() + 1, threads_.end(), has_spans));

@@ -28,6 +28,7 @@ class Snapshot {
     bool fenced = false;  ///< Picks of device kernels are fenced.
     History* history = nullptr;
     profile::WindowUsage usage = {};  ///< Since the start.
+    bool measures_mpi = false;
   };
 
   /// The first of `threads` initialized Kokkos. All of them may go on running.
@@ -48,6 +49,8 @@ class Snapshot {
   void visit(const Visitor<profile::Section>& visitor) const;
   void visit(const Visitor<profile::Fence>& visitor) const;
   void visit(const Visitor<profile::Copy>& visitor) const;
+  void visit(const Visitor<profile::MpiCall>& visitor) const;
+  void visit(const Visitor<profile::MpiPlace>& visitor) const;
   void visit(const Visitor<profile::SampleWait>& visitor) const;
   void visit(const Visitor<profile::Successor>& visitor) const;
   void visit(const Visitor<profile::Memory>& visitor) const;
@@ -74,6 +77,7 @@ class Snapshot {
 
   KernelSamples samples_of(const Shares& shares) const;
   void describe_picks(const KernelSamples& sum, profile::Row& row) const;
+  void describe_progress(profile::Header& header) const;
 
   Options options_;
   std::vector<const ThreadTables*> tables_;

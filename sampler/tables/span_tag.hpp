@@ -26,9 +26,15 @@ class SpanTag {
   static constexpr SpanTag copy(std::uint8_t from, std::uint8_t to) {
     return {SpanKind::copy, from, to};
   }
+  static constexpr SpanTag mpi(support::MpiKind kind) {
+    return {SpanKind::mpi, static_cast<std::uint32_t>(kind), 0};
+  }
 
   constexpr SpanKind kind() const { return static_cast<SpanKind>(bits_ >> 16U & 0xffU); }
   constexpr KernelKind kernel_kind() const { return static_cast<KernelKind>(from_space()); }
+  constexpr support::MpiKind mpi_kind() const {
+    return static_cast<support::MpiKind>(from_space());
+  }
   constexpr std::uint32_t backend() const { return to_space(); }
   constexpr std::uint8_t from_space() const { return static_cast<std::uint8_t>(bits_ >> 8U); }
   constexpr std::uint8_t to_space() const { return static_cast<std::uint8_t>(bits_); }

@@ -70,6 +70,15 @@ PickedKernel& SpanTree::picks_of(Site& kernel) {
   return *extras.picked;
 }
 
+MpiCounts& SpanTree::mpi_counts_of(Site& call) {
+  SiteExtras& extras = extras_of(call);
+  if (!extras.mpi) {
+    const experimental::Lock lock(mutex_);
+    extras.mpi = std::make_unique<MpiCounts>();
+  }
+  return *extras.mpi;
+}
+
 experimental::Site* SpanTree::find_known(std::uint64_t context, const char* name) {
   if (experimental::Site* expected = cache_.peek(context, name)) return expected;
   experimental::Site& guess = cache_.guess();
@@ -156,6 +165,11 @@ Site* SpanTree::push(const char* name, Catalog& catalog) {
   if (site != nullptr) descend(*site);
   regions_.push(site);
   return site;
+}
+
+void SpanTree::push_uncounted(const char* name) {
+  if (!regions_.full()) inexact_names_[regions_.size()] = name;
+  regions_.push(nullptr);
 }
 
 Site* SpanTree::pop() {

@@ -92,14 +92,16 @@ class SpanTree {
 
   // The general way.
 
-  /// Counts a call of a kernel, fence or copy, and makes it the current span.
+  /// Counts a call of any span but a region, and makes it the current span.
   Site& enter(SpanTag tag, const char* name, Catalog& catalog);
   /// The same for a region. Returns null for one that has no site, because it is too deep or lies
   /// within `(other)`.
   Site* push(const char* name, Catalog& catalog);
+  /// A region that is not counted. Its pop is like any other.
+  void push_uncounted(const char* name);
   /// Takes the innermost region off the stack, and returns its site if it has one. `leave` follows.
   Site* pop();
-  /// The innermost open fence or copy, or null.
+  /// The innermost open fence, copy or MPI call, or null.
   Site* find_open(SpanKind kind) const;
   /// The open kernel with this id, or null.
   Site* find_open_kernel(std::uint64_t id) const;
@@ -125,6 +127,7 @@ class SpanTree {
   /// Creates what is missing, under the mutex.
   SiteExtras& extras_of(Site& site);
   PickedKernel& picks_of(Site& kernel);
+  MpiCounts& mpi_counts_of(Site& call);
 
   Successors& successors() { return successors_; }
   const Successors& successors() const { return successors_; }

@@ -56,7 +56,7 @@ bool Successors::wants_gap(std::uint64_t call) { return call <= 16 || scramble(c
 
 void Successors::begin_gap(double now) {
   gap_start_ = now;
-  state_ |= timing_gap;
+  state_ = state_ | timing_gap;
 }
 
 std::vector<Successors::Pair> Successors::pairs() const {

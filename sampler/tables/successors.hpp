@@ -1,4 +1,5 @@
-// Counts which kernel follows which on one thread, and which fence or copy stood between them.
+// Counts which kernel follows which on one thread, and which fence, copy or MPI call stood between
+// them.
 //
 // Only that thread changes the table. Another may read it, and takes a lock that the owner needs
 // only to move the entries.
@@ -46,10 +47,12 @@ class Successors {
 
   [[gnu::always_inline]] void note_barrier(profile::Barrier kind, std::uint32_t site) {
     const auto rank = static_cast<std::uint32_t>(kind);
+    std::uint64_t state = state_;
     // A fence on the host does not wait, so a gap goes on through it.
-    if (kind != profile::Barrier::idle) state_ &= ~timing_gap;
-    if (rank <= static_cast<std::uint32_t>(state_) >> rank_shift) return;
-    state_ = (state_ & ~barrier_bits) | rank << rank_shift | site << 1U;
+    if (kind != profile::Barrier::idle) state &= ~timing_gap;
+    if (rank > static_cast<std::uint32_t>(state) >> rank_shift)
+      state = (state & ~barrier_bits) | rank << rank_shift | site << 1U;
+    state_ = state;
   }
 
   /// A gap is the host's time from the end of a kernel, fence or copy to the next launch. Asked at
@@ -63,8 +66,9 @@ class Successors {
   /// The next launch follows no kernel.
   void restart() { state_ = 0; }
 
-  /// Any thread may call it.
+  // Any thread may call these.
   std::vector<Pair> pairs() const;
+  std::uint32_t last_kernel() const { return static_cast<std::uint32_t>(state_ >> kernel_shift); }
 
  private:
   // A state is, from the top: the last kernel, the kind and the site of the barrier since then, and
@@ -88,7 +92,7 @@ class Successors {
   Entry& entry_for(std::uint64_t state, std::uint32_t next);
   void make_room();
 
-  std::uint64_t state_ = 0;
+  experimental::Relaxed<std::uint64_t> state_;
   std::vector<Entry> entries_ = std::vector<Entry>(fewest_entries);
   /// Indices of `entries_`, which never shrinks. An outdated one is only a wrong guess.
   std::array<std::uint16_t, experimental::SiteCache::guess_count> guesses_{};

@@ -11,9 +11,17 @@
 
 namespace kokkos_overlays::sampler {
 
+/// The thread's open MPI call, or else its last.
+struct LastMpiCall {
+  experimental::Relaxed<std::uint32_t> site;
+  experimental::Relaxed<int> peer;
+  experimental::Relaxed<int> tag;
+};
+
 struct ThreadTables {
   SpanTree tree;
   OpenSpans open{tree};
+  LastMpiCall last_mpi;
 };
 
 struct SharedTables {

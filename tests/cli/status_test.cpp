@@ -132,7 +132,9 @@ TEST_CASE("status shows the smallest groups of many, and all on request", "[thre
   const Words lines = lines_of(folder.output({"status", "run"}));
   CHECK_THAT(lines.at(2), Has("rank 20 "));
   CHECK(lines.back() == "  (3 more groups: --all)");
-  CHECK(lines_of(folder.output({"status", "run", "--all"})).size() == 13);
+  const Words all = lines_of(folder.output({"status", "run", "--all"}));
+  CHECK(all.size() == 13);
+  CHECK_THAT(all.at(3), Has("; rank 0 (node.invalid, pid 1000), rank 1 (node.invalid, pid 1001)"));
 }
 
 TEST_CASE("status keeps the runs in one folder apart, under names that report takes", "[threads]") {
@@ -279,9 +281,9 @@ TEST_CASE("under mpirun, status names the one rank that hangs in a kernel, also 
              Words{overlay_command(), "record", "-o", "job/p.json", "--set", "SAMPLER_FLUSH=0.25",
                    "--", in_build("bin/hanging"), "2"});
   const std::regex places(
-      R"(\n  rank 2 \(.*, pid \d+\): in kernel 'spmv' \(\w+\) for at least [1-9]\d*\.\d s, )"
-      R"(in region 'solve/apply'\n  ranks 0-1, 3: in region 'solve/exchange' for at least )"
-      R"([1-9]\d*\.\d s, with no Kokkos activity for [1-9]\d*\.\d s\n$)");
+      R"(\n  rank 2 \(.*, pid \d+\): (last seen )?in kernel 'spmv' \(\w+\) for at least [1-9]\d*\.\d s, )"
+      R"(in region 'solve/apply'\n  ranks 0-1, 3: (last seen )?in region 'solve/exchange' for at least )"
+      R"([1-9]\d*\.\d s, with no Kokkos activity for [1-9]\d*\.\d s; last kernel 'spmv'\n$)");
   const std::string running = await_status(folder, "job", places);
   INFO(running);
   CHECK(std::regex_search(running, places));
@@ -302,6 +304,7 @@ TEST_CASE("under mpirun, status names the one rank that hangs in a kernel, also 
   INFO(killed);
   CHECK(std::regex_search(killed, places));
   CHECK(state_of(killed, "job") == "stopped");
+  CHECK((occurrences(running, "last seen") == 0 && occurrences(killed, "last seen") == 2));
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ using support::format_duration;
 /// Beyond this, a launch is two percent of the kernel at most.
 constexpr double longest_short_kernel = 250e-6;
 constexpr double nearly_always = 0.9;
-/// If the host always takes this long between two launches, it does other work there, such as MPI.
+/// If the host always takes this long between two launches, it does other work there.
 constexpr double longest_gap = 20e-6;
 constexpr std::size_t chains_always_listed = 3;
 

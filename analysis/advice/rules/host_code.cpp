@@ -1,8 +1,10 @@
-// host-code: a region whose time is mostly outside Kokkos.
+// host-code: a region whose time is mostly outside Kokkos. Measured MPI calls count on neither
+// side.
 #include <algorithm>
 #include <map>
 
 #include "analysis/advice/rules.hpp"
+#include "analysis/mpi.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::analysis::advice {
@@ -14,12 +16,11 @@ using support::format_duration;
 constexpr double usual_start_up = 0.1;
 
 /// The host code in each region and in those within it.
-std::map<Path, double> host_code_by_region(const Context& context) {
-  std::map<Path, double> sums{{{}, context.tables.host_seconds.value_or(0)}};
-  for (const profile::Region& row : context.tables.regions) {
-    for (Path path = row.path; !path.empty(); path.pop_back())
-      sums[path] += row.host_seconds.value_or(0);
-    sums[{}] += row.host_seconds.value_or(0);
+std::map<Path, double> with_inner_regions(const std::map<Path, double>& own_code) {
+  std::map<Path, double> sums;
+  for (const auto& [region, seconds] : own_code) {
+    for (Path path = region; !path.empty(); path.pop_back()) sums[path] += seconds;
+    sums[{}] += seconds;
   }
   return sums;
 }
@@ -56,7 +57,9 @@ const char* action_for(const std::string& region) {
 
 std::vector<Advice> find_host_code(Context& context) {
   claim_cost_of_calls(context);
-  std::map<Path, double> host_code = host_code_by_region(context);
+  const std::map<Path, double> own_code = own_code_of(context.tables);
+  std::map<Path, double> host_code = with_inner_regions(own_code);
+  std::map<Path, double> mpi = mpi_within(context.tables);
   const double wall = context.run.wall_seconds;
   // Host code that runs while the device works delays nothing. Samples leave the device idle too.
   const double sampling = context.tables.cost_seconds * static_cast<double>(context.run.ranks);
@@ -68,20 +71,23 @@ std::vector<Advice> find_host_code(Context& context) {
           ? wall
           : std::max(0.0, context.device_idle_seconds() - sampling - claimed);
   const char* mpi_hint =
-      context.tables.ranks == 1U
+      context.tables.ranks == 1U || context.tables.mpi_seconds
           ? ""
-          : " Waiting in MPI counts as host code too, and an MPI profiler shows it.";
+          : " Waiting in MPI counts as host code too, because MPI was not measured in this run.";
   std::vector<Advice> found;
-  const auto consider = [&](const Path& path, double seconds, double host_seconds) {
+  const auto consider = [&](const Path& path, double seconds) {
+    const double host_seconds = own_code.at(path);
+    const double in_kokkos = std::max(0.0, seconds - host_code[path] - mpi[path]);
     const double unexplained = context.host_code(path);
-    if (unexplained <= seconds - host_code[path] || host_seconds <= 0) return;
+    if (unexplained <= in_kokkos || host_seconds <= 0) return;
     Advice& advice = found.emplace_back();
     advice.saving_seconds = std::min(unexplained, device_idle);
     advice.is_upper_bound = true;
     const std::string share = support::percent(host_seconds / std::max(seconds, host_seconds));
     if (path.empty()) {
       advice.evidence = "The program spends " + format_duration(host_seconds) + ", or " + share +
-                        " of the run, outside Kokkos and outside any region.";
+                        " of the run, outside Kokkos" + (mpi[{}] > 0 ? ", outside MPI" : "") +
+                        " and outside any region.";
       advice.action =
           "Mark the program's phases with Kokkos::Profiling::pushRegion and popRegion, and record "
           "it again to see which phase has this time. A CPU profiler such as perf shows it too.";
@@ -92,18 +98,17 @@ std::vector<Advice> find_host_code(Context& context) {
     advice.regions = {path.begin(), path.end() - 1};
     advice.evidence = "The region " + support::quote_name(path.back()) + " spends " +
                       format_duration(host_seconds) + " of its " + format_duration(seconds) +
-                      ", or " + share + ", outside kernels, fences, copies and inner regions.";
-    advice.evidence += " Its kernels, fences and copies take " +
-                       format_duration(std::max(0.0, seconds - host_code[path])) + ".";
+                      ", or " + share + ", outside kernels, fences, copies" +
+                      (mpi[path] > 0 ? ", MPI" : "") + " and inner regions.";
+    advice.evidence += " Its kernels, fences and copies take " + format_duration(in_kokkos) + ".";
     advice.action = action_for(path.back());
     advice.action += mpi_hint;
   };
   for (const profile::Region& row : context.tables.regions) {
-    if (row.path.back() != profile::other_name)
-      consider(row.path, row.seconds.value_or(0), row.host_seconds.value_or(0));
+    if (row.path.back() != profile::other_name) consider(row.path, row.seconds.value_or(0));
   }
   if (context.host_code({}) > usual_start_up * static_cast<double>(context.run.ranks)) {
-    consider({}, wall, context.tables.host_seconds.value_or(0));
+    consider({}, wall);
   }
   return found;
 }

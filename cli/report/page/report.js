@@ -239,21 +239,23 @@ function drawIcicle() {
 function drawRanks() {
   byId("rank-section").hidden = !hasRanks;
   const longest = data.ranks.reduce((a, b) => (b.max > a.max ? b : a));
-  const column = (className, seconds) => {
-    const made = element("div", className);
-    made.style.height = percent(seconds / longest.max);
-    return made;
-  };
+  const hasMpi = "wall" in longest;
+  const top = Math.max(...data.ranks.map((bar) => bar.wall ?? bar.max));
+  const column = (className, seconds) => raised(element("div", className), seconds / top);
   for (const bar of data.ranks) {
-    const made = element("div", "rank", column("most", bar.max), column("least", bar.min));
-    byId("ranks").append(withTooltip(made, () => `Rank ${bar.ranks}\n${bar.text}`));
+    const made = element("div", "rank", column("mpi", bar.wall ?? 0), column("most", bar.max), column("least", bar.min));
+    const text = hasMpi ? `Work: ${bar.text}\nMPI: ${bar.mpi}` : bar.text;
+    byId("ranks").append(withTooltip(made, () => `Rank ${bar.ranks}\n${text}`));
   }
-  byId("rank-scale").textContent = `Most: ${longest.text}, rank ${longest.ranks}`;
+  byId("rank-title").textContent = hasMpi ? "Work and MPI by rank" : "Kernel time by rank";
+  byId("rank-scale").textContent = hasMpi
+    ? `Work is below, MPI above. Most work: ${longest.most}, rank ${longest.busiest}`
+    : `Most: ${longest.text}, rank ${longest.ranks}`;
   byId("first-rank").textContent = `rank ${data.ranks[0].ranks}`;
   byId("last-rank").textContent = `rank ${data.ranks[data.ranks.length - 1].ranks}`;
 }
 
-// ---- The tables of regions, fences, copies, sections and memory ----
+// ---- The tables other than that of the kernels ----
 
 function listingRow({ name, indent, cells }, width) {
   const first = element("td", "name", shortName(name));

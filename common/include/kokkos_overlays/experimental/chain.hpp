@@ -23,6 +23,7 @@ enum Traits : std::uint32_t {
   branches = 1U << 4U,             ///< It loads all the rest of the list, side by side.
   /// It goes on if another Kokkos in the process starts after Finalize, and then gets Init again.
   resumes = 1U << 5U,
+  sends_mpi = 1U << 6U,  ///< It sends MPI calls down the list as regions.
 };
 
 std::uint32_t traits_in_front();

@@ -17,6 +17,14 @@ void for_each_thread(Visit&& visit) {
   }
 }
 
+/// A number that changes whenever a thread begins a launch. Any thread may call it.
+inline std::uint64_t launch_activity() {
+  std::uint64_t sum = 0;
+  for (detail::ThreadState* state = detail::first_thread(); state != nullptr; state = state->next)
+    sum += state->last_kernel_id;
+  return sum;
+}
+
 /// Runs `work` when the calling thread ends or calls exit, before the destructors of the
 /// thread-local objects that exist by now. It does not run after Finalize or in a forked child.
 /// The call takes the dynamic loader's lock.

@@ -1,0 +1,69 @@
+// One call of an MPI function, on its way from the program to the library.
+//
+// No MPI header is needed. Every argument of these functions is an integer or a pointer, and so
+// takes one register or one word of the stack, whichever type an MPI gives its handles.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "probes/mpi/functions.hpp"
+
+namespace kokkos_overlays::probes::mpi {
+
+using Word = std::uintptr_t;
+
+/// What is asked of the library about a call's arguments. None of these communicates.
+struct Queries {
+  int (*type_size)(Word type, int* size) = nullptr;
+  int (*comm_size)(Word communicator, int* size) = nullptr;
+  int (*comm_test_inter)(Word communicator, int* is_inter) = nullptr;
+};
+
+/// Where a wrapper leads.
+struct Target {
+  Word address = 0;
+  bool has_large_counts = false;  ///< It is the form `MPI_X_c`.
+  const Queries* queries = nullptr;
+};
+
+struct Call {
+  const Function& function;
+  const Target& target;
+  const Word* arguments;
+  /// Passes as many arguments as the function has.
+  int (*invoke)(Word address, const Word* arguments);
+
+  /// Makes the call that the program meant to make, and returns its result. `after(result)`
+  /// follows, also if an error handler throws.
+  template <class After>
+  [[gnu::always_inline]] int run_then(After&& after) const {
+    struct Ending {
+      After& after;
+      int result = -1;
+      ~Ending() { after(result); }
+    } ending{after};
+    return ending.result = invoke(target.address, arguments);
+  }
+
+  /// These two are negative for a wildcard, and where the function has none.
+  int peer() const { return integer(function.peer); }
+  int tag() const { return integer(function.tag); }
+
+  /// The size of this rank's data, if the arguments give it. Ask only after the call, with its
+  /// result: a query about a handle that the library has not accepted would end the job.
+  std::optional<std::uint64_t> bytes(int result) const;
+
+ private:
+  /// The upper half of the word is undefined.
+  int integer(std::int8_t place) const {
+    return place == Function::none ? -1 : static_cast<int>(arguments[place]);
+  }
+  std::optional<std::int64_t> elements(std::int8_t place) const;
+};
+
+/// It calls `run_then` exactly once, and returns its result.
+using Handler = int (*)(const Call& call);
+
+}  // namespace kokkos_overlays::probes::mpi
