@@ -101,6 +101,6 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   using namespace ko_bench;
   const std::vector<Rival> all = rivals();
   print_calls(all);
-  print_solver(all, argc > 1 ? argv[1] : "5000");
+  print_solver(all, argc > 1 ? argv[1] : "2500");
   print_accuracy();
 }

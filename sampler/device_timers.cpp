@@ -8,6 +8,7 @@
 #include "kokkos_overlays/experimental/locks.hpp"
 #include "profile/timelines.hpp"
 #include "support/loaded_library.hpp"
+#include "support/text.hpp"
 
 namespace kokkos_overlays::sampler {
 
@@ -73,7 +74,7 @@ void DeviceTimers::look_for_peer_library() {
       {"libnccl", "librccl", "libccl.", "libnvshmem", "nvshmem_", "librocshmem", "libishmem"});
   if (path.empty()) searched_loads_ = loads;
   if (path.empty() || !found_peer_library_.first()) return;
-  peer_library_ = path.substr(path.rfind('/') + 1);
+  peer_library_ = support::file_name_of(path);
   has_peer_library_.store(true, std::memory_order_release);
 }
 

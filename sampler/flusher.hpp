@@ -48,7 +48,7 @@ class Flusher {
 
   bool is_window_due(double now) const;
   bool claim_flush(double now);
-  void work_on_this_thread(double now);
+  [[gnu::noinline]] void work_on_this_thread(double now);
   /// Does the work, unless other work is under way, and charges it. `allowance` may be null.
   template <class Work>
   void run(Budget::Account account, Allowance* allowance, Work&& work);

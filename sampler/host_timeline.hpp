@@ -40,7 +40,8 @@ class HostTimeline {
   double end_exact(Thread& thread, Site& site) const {
     catch_up(thread);
     const double seconds = thread.tables.open.end(site, clock_.now()).seconds;
-    thread.tables.tree.leave(site);
+    SpanTree& tree = thread.tables.tree;
+    if (!tree.try_leave_timed(site)) tree.leave(site);
     site.exact.add(1, seconds);
     return seconds;
   }

@@ -15,6 +15,15 @@ const MpiCalls* intercepting = nullptr;
 
 bool is_poll(const Call& call) { return call.function.kind == support::MpiKind::poll; }
 
+[[gnu::noinline]] MpiPlace* find_place(MpiCounts& counts, std::uint32_t kernel,
+                                       const SpanTree& tree) {
+  constexpr std::size_t most_places = 256;
+  if (const auto known = counts.places.find(kernel); known != counts.places.end())
+    return &known->second;
+  const experimental::Lock lock(tree.mutex());
+  return counts.places.size() < most_places ? &counts.places[kernel] : nullptr;
+}
+
 }  // namespace
 
 void MpiCalls::start(const HostTimeline& timeline, Reporter& reporter) {
@@ -49,18 +58,22 @@ probes::mpi::Coverage MpiCalls::coverage() const {
   return coverage_;
 }
 
+Site& MpiCalls::enter(const Call& call, Thread& thread) const {
+  const CostMeter::Piece piece(thread.cost, clock_);
+  timeline_->catch_up(thread);
+  SpanTree& tree = thread.tables.tree;
+  Site& site = tree.enter(SpanTag::mpi(call.function.kind), call.function.name, tables_.catalog);
+  tree.mpi_counts_of(site);
+  return site;
+}
+
 [[gnu::always_inline]] inline Site* MpiCalls::begin(const Call& call, Thread& thread) const {
   SpanTree& tree = thread.tables.tree;
   if (tree.find_open(SpanKind::mpi) != nullptr) return nullptr;
   const SpanTag tag = SpanTag::mpi(call.function.kind);
   Site* site = thread.tables.open.wants_event() ? nullptr : tree.try_enter(tag, call.function.name);
   const bool is_skipped = site != nullptr && is_poll(call);
-  if (site == nullptr) {
-    const CostMeter::Piece piece(thread.cost, clock_);
-    timeline_->catch_up(thread);
-    site = &tree.enter(tag, call.function.name, tables_.catalog);
-    tree.mpi_counts_of(*site);
-  }
+  if (KOKKOS_OVERLAY_UNLIKELY(site == nullptr)) site = &enter(call, thread);
   thread.tables.last_mpi.site = site->index;
   thread.tables.last_mpi.peer = call.peer();
   thread.tables.last_mpi.tag = call.tag();
@@ -86,19 +99,12 @@ probes::mpi::Coverage MpiCalls::coverage() const {
   reporter_->flush_if_due(thread);
 }
 
-inline void MpiCalls::add_to_place(Site& site, double seconds, SpanTree& tree) {
-  constexpr std::size_t most_places = 256;
+void MpiCalls::add_to_place(Site& site, double seconds, SpanTree& tree) {
   if (site.path != root_path) return;
   MpiCounts& counts = *site.mpi();
   const std::uint32_t kernel = tree.successors().last_kernel();
-  if (std::exchange(counts.last_kernel, kernel) != kernel) {
-    const auto known = counts.places.find(kernel);
-    counts.last_place = known != counts.places.end() ? &known->second : nullptr;
-    if (counts.last_place == nullptr && counts.places.size() < most_places) {
-      const experimental::Lock lock(tree.mutex());
-      counts.last_place = &counts.places[kernel];
-    }
-  }
+  if (std::exchange(counts.last_kernel, kernel) != kernel)
+    counts.last_place = find_place(counts, kernel, tree);
   if (MpiPlace* place = counts.last_place) {
     place->calls = place->calls + 1;
     place->seconds = place->seconds + seconds;

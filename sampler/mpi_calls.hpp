@@ -38,7 +38,8 @@ class MpiCalls {
   probes::mpi::Coverage coverage() const;
 
  private:
-  static int intercept(const probes::mpi::Call& call);
+  [[gnu::flatten]] static int intercept(const probes::mpi::Call& call);
+  [[gnu::noinline]] Site& enter(const probes::mpi::Call& call, Thread& thread) const;
   /// Returns null for a call within another, which a binding or the library itself makes.
   Site* begin(const probes::mpi::Call& call, Thread& thread) const;
   void end(const probes::mpi::Call& call, int result, Site& site, Thread& thread) const;

@@ -68,10 +68,16 @@ std::string library_list(const std::vector<Tool>& tools, const Launch& launch) {
     libraries.push_back(own_plugin("filter"));
   }
   libraries.push_back(own_plugin("sampler"));
-  if (!tools.empty() || launch.has_any("KOKKOS_TOOLS_GUARD_"))
+  // The MPI overlay serves all the other tools, and is not one of them.
+  std::vector<std::string> others;
+  for (const Tool& tool : tools) {
+    const bool is_mpi = std::filesystem::path(tool.library).filename() == "libkp_mpi.so";
+    (is_mpi ? libraries : others).push_back(tool.library);
+  }
+  if (!others.empty() || launch.has_any("KOKKOS_TOOLS_GUARD_"))
     libraries.push_back(own_plugin("guard"));
-  if (tools.size() > 1) libraries.push_back(own_plugin("tee"));
-  for (const Tool& tool : tools) libraries.push_back(tool.library);
+  if (others.size() > 1) libraries.push_back(own_plugin("tee"));
+  libraries.insert(libraries.end(), others.begin(), others.end());
   check_entries(libraries);
   return support::join(libraries, ";");
 }

@@ -26,7 +26,7 @@ std::atomic<GetLastError> hip_get_last_error{nullptr};
 std::atomic<bool> uses_hip{false};
 
 template <class Function>
-void bind(const std::string& library, const char* symbol, std::atomic<Function>& function) {
+void look_up(const std::string& library, const char* symbol, std::atomic<Function>& function) {
   function = reinterpret_cast<Function>(support::loaded_function(library, symbol));
 }
 
@@ -40,10 +40,10 @@ bool reports_capture(IsCapturing query, std::uintptr_t default_stream) {
 }  // namespace
 
 void find_drivers() {
-  bind("libcuda.so.1", "cuStreamIsCapturing", cuda_is_capturing);
+  look_up("libcuda.so.1", "cuStreamIsCapturing", cuda_is_capturing);
   const std::string hip = support::loaded_library({"libamdhip64."});
-  bind(hip, "hipGetLastError", hip_get_last_error);
-  if (hip_get_last_error != nullptr) bind(hip, "hipStreamIsCapturing", hip_is_capturing);
+  look_up(hip, "hipGetLastError", hip_get_last_error);
+  if (hip_get_last_error != nullptr) look_up(hip, "hipStreamIsCapturing", hip_is_capturing);
   dlerror();  // The program must not find our error.
 }
 

@@ -7,7 +7,7 @@
 namespace kokkos_overlays::support {
 
 KnownTool recognize_tool(std::string_view path) {
-  const std::string_view file = path.substr(path.rfind('/') + 1);
+  const std::string_view file = file_name_of(path);
   // The CMake build of kokkos-tools uses the first name, and its makefile the second. Our own
   // sampler is libkp_sampler.so.
   if (contains(file, "kokkos_sampler") || starts_with(file, "kp_sampler")) {

@@ -1,27 +1,57 @@
 #include "support/loaded_library.hpp"
 
 #include <dlfcn.h>
-#include <link.h>
+#include <pthread.h>
+#include <unwind.h>
+
+#include <exception>
+#include <mutex>
+#include <new>
 
 #include "support/text.hpp"
 
 namespace kokkos_overlays::support {
+namespace {
+
+/// A child that is forked during a walk would inherit the loader's lock, and hang in its next
+/// `dlopen`. So a fork waits for this mutex. It is recursive for a fork in a signal handler.
+std::recursive_mutex& walk_mutex() {
+  static std::recursive_mutex mutex;
+  [[maybe_unused]] static const int failure = pthread_atfork(
+      [] { mutex.lock(); }, [] { mutex.unlock(); }, [] { new (&mutex) std::recursive_mutex; });
+  return mutex;
+}
+
+}  // namespace
+
+void for_each_loaded_object(const std::function<bool(const dl_phdr_info&)>& visit) {
+  struct Walk {
+    const std::function<bool(const dl_phdr_info&)>& visit;
+    std::exception_ptr failure;
+  } walk{visit, nullptr};
+  const auto step = [](dl_phdr_info* object, std::size_t, void* data) {
+    Walk& state = *static_cast<Walk*>(data);
+    try {
+      return state.visit(*object) ? 0 : 1;
+    } catch (...) {
+      state.failure = std::current_exception();  // The loader's lock must be released first.
+      return 1;
+    }
+  };
+  const std::lock_guard lock(walk_mutex());
+  dl_iterate_phdr(step, &walk);
+  if (walk.failure) std::rethrow_exception(walk.failure);
+}
 
 std::string loaded_library(std::initializer_list<std::string_view> prefixes) {
-  struct Search {
-    std::initializer_list<std::string_view> prefixes;
-    std::string found;
-  } search{prefixes, {}};
-  const auto visit = [](dl_phdr_info* library, std::size_t, void* data) {
-    Search& state = *static_cast<Search*>(data);
-    const std::string_view path = library->dlpi_name;
-    for (const std::string_view prefix : state.prefixes) {
-      if (starts_with(path.substr(path.rfind('/') + 1), prefix)) state.found = path;
+  std::string found;
+  for_each_loaded_object([&](const dl_phdr_info& library) {
+    for (const std::string_view prefix : prefixes) {
+      if (starts_with(file_name_of(library.dlpi_name), prefix)) found = library.dlpi_name;
     }
-    return state.found.empty() ? 0 : 1;
-  };
-  dl_iterate_phdr(visit, &search);
-  return search.found;
+    return found.empty();
+  });
+  return found;
 }
 
 void* loaded_function(const std::string& library, const char* name) {
@@ -31,12 +61,22 @@ void* loaded_function(const std::string& library, const char* name) {
 
 std::uint64_t count_of_loads() {
   std::uint64_t loads = 0;
-  const auto read = [](dl_phdr_info* library, std::size_t, void* count) {
-    *static_cast<std::uint64_t*>(count) = library->dlpi_adds;
-    return 1;
-  };
-  dl_iterate_phdr(read, &loads);
+  for_each_loaded_object([&](const dl_phdr_info& library) {
+    loads = library.dlpi_adds;
+    return false;
+  });
   return loads;
+}
+
+/// `backtrace` would load a library at its first call, and could not stop early.
+void for_each_caller(const std::function<bool(std::uintptr_t)>& visit) {
+  const auto step = [](_Unwind_Context* frame, void* data) {
+    const std::uintptr_t next = _Unwind_GetIP(frame);
+    const bool goes_on = next != 0 && (**static_cast<decltype(&visit)*>(data))(next - 1);
+    return goes_on ? _URC_NO_REASON : _URC_END_OF_STACK;
+  };
+  const auto* pointer = &visit;
+  _Unwind_Backtrace(step, static_cast<void*>(&pointer));
 }
 
 }  // namespace kokkos_overlays::support

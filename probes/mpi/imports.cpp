@@ -3,12 +3,13 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <linux/futex.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <exception>
+#include <cerrno>
 #include <map>
 #include <utility>
 
@@ -82,37 +83,41 @@ Object read_object(const dl_phdr_info& info, bool with_imports) {
   return object;
 }
 
-/// The kernel ORs the word with 0, and reports a fault instead of raising a signal.
-bool is_writable(Word* entry) {
-  int no_waiters = 0;
-  return syscall(SYS_futex, &no_waiters, FUTEX_WAKE_OP_PRIVATE, 0, nullptr, entry,
-                 FUTEX_OP(FUTEX_OP_OR, 0, FUTEX_OP_CMP_EQ, 0)) >= 0;
-}
-
 }  // namespace
 
-bool ObjectList::update() {
-  if (support::count_of_loads() == loads_) return false;
-  struct Walk {
-    ObjectList& list;
-    std::size_t known;
-    std::exception_ptr failure;
-  } walk{*this, std::exchange(objects_, {}).size(), nullptr};
-  // No object is unmapped during the walk, and new ones are at the end of the list.
-  const auto visit = [](dl_phdr_info* info, std::size_t, void* data) {
-    auto& [list, known, failure] = *static_cast<Walk*>(data);
-    list.loads_ = info->dlpi_adds;
-    if (std::exchange(list.unloads_, info->dlpi_subs) != info->dlpi_subs) known = 0;
-    try {
-      list.objects_.push_back(read_object(*info, list.objects_.size() >= known));
-    } catch (...) {
-      failure = std::current_exception();  // The loader's lock must be released first.
-    }
-    return failure ? 1 : 0;
-  };
-  dl_iterate_phdr(visit, &walk);
-  if (walk.failure) std::rethrow_exception(walk.failure);
-  return true;
+bool ObjectList::has_changed() const { return support::count_of_loads() != loads_; }
+
+void ObjectList::update() {
+  std::size_t known = std::exchange(objects_, {}).size();
+  support::for_each_loaded_object([&](const dl_phdr_info& info) {
+    loads_ = info.dlpi_adds;
+    if (std::exchange(unloads_, info.dlpi_subs) != info.dlpi_subs) known = 0;
+    objects_.push_back(read_object(info, objects_.size() >= known));
+    return true;
+  });
+}
+
+const Object* ObjectList::owner_of(Word address) const {
+  const auto found = std::find_if(objects_.begin(), objects_.end(),
+                                  [&](const Object& object) { return object.contains(address); });
+  return found != objects_.end() ? &*found : nullptr;
+}
+
+bool is_within_loader() {
+  Object loader;
+  support::for_each_loaded_object([&](const dl_phdr_info& info) {
+    if (info.dlpi_addr == getauxval(AT_BASE) && info.dlpi_addr != 0)
+      loader = read_object(info, false);
+    return true;
+  });
+  constexpr int most_frames = 64;
+  int frames = 0;
+  bool found = false;
+  support::for_each_caller([&](Word address) {
+    found = loader.contains(address);
+    return !found && ++frames < most_frames;
+  });
+  return found;
 }
 
 Pin::Pin(const Object& object)
@@ -136,7 +141,11 @@ Word Pin::find(const std::string& symbol) const {
 bool rewrite(Word* entry, Word value) {
   const auto page_size = static_cast<Word>(sysconf(_SC_PAGESIZE));
   void* page = reinterpret_cast<void*>(reinterpret_cast<Word>(entry) / page_size * page_size);
-  const bool is_protected = !is_writable(entry);
+  // The kernel ORs the word with 0, and reports a fault instead of raising a signal.
+  int no_waiters = 0;
+  const bool is_protected = syscall(SYS_futex, &no_waiters, FUTEX_WAKE_OP_PRIVATE, 0, nullptr,
+                                    entry, FUTEX_OP(FUTEX_OP_OR, 0, FUTEX_OP_CMP_EQ, 0)) < 0;
+  if (is_protected && errno != EFAULT) return false;
   if (is_protected && mprotect(page, page_size, PROT_READ | PROT_WRITE) != 0) return false;
   __atomic_store_n(entry, value, __ATOMIC_RELEASE);
   if (is_protected) mprotect(page, page_size, PROT_READ);

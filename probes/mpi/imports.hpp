@@ -33,8 +33,11 @@ struct Object {
 /// Lists the loaded objects again and again, and reads each one's relocations once.
 class ObjectList {
  public:
-  /// Returns false if the process has loaded nothing since the last call.
-  bool update();
+  /// Whether the process has loaded anything since the last update.
+  bool has_changed() const;
+  void update();
+  /// It is null for an address outside all objects.
+  const Object* owner_of(Word address) const;
   /// In the order of loading. Those that an earlier update has read have no imports.
   const std::vector<Object>& objects() const { return objects_; }
 
@@ -43,6 +46,10 @@ class ObjectList {
   std::uint64_t loads_ = 0;
   std::uint64_t unloads_ = 0;
 };
+
+/// Whether the loader has called this code, as it does a library's constructor. A Pin would then
+/// run other constructors before their time.
+bool is_within_loader();
 
 /// Keeps an object loaded. It first waits for any other thread that is still relocating it.
 class Pin {

@@ -12,8 +12,12 @@
 namespace kokkos_overlays::probes::mpi {
 namespace {
 
-std::string file_name_of(const Object& object) {
-  return object.path.substr(object.path.rfind('/') + 1);
+constexpr const char* calls_other_library = " calls a stand-in for MPI, or a second MPI";
+
+/// Open MPI's own components call it as a program does.
+bool is_part_of_mpi(const Object& object) {
+  const std::string_view name = support::file_name_of(object.path);
+  return support::starts_with(name, "mca_") || support::starts_with(name, "libmca_common_");
 }
 
 /// The standard allows this call before MPI_Init and after MPI_Finalize.
@@ -75,25 +79,53 @@ bool Interceptor::uses_our_library(const Pin& importer) {
   return true;
 }
 
+/// Whether the function is the library's, or a tool's that leads to it. A stand-in may be loaded
+/// beside a real MPI, which must not be asked about the stand-in's handles.
+bool Interceptor::leads_to_library(Word address) const {
+  const auto type_size = reinterpret_cast<Word>(queries_.type_size);
+  const Object* owner = list_.owner_of(address);
+  if (owner == nullptr) return false;
+  if (owner->contains(type_size) || pmpi_callers_.count(owner->base) > 0) return true;
+  const Pin pin(*owner);
+  return pin.find("PMPI_Type_size") == type_size ||
+         owner->contains(pin.find("kokkosp_overlay_link"));
+}
+
+/// What the loader will bind an entry to, or 0 if that is not certain. It does not tell whether the
+/// object was opened with RTLD_DEEPBIND, or as part of a local group that has a PMPI tool.
+Word Interceptor::predict(const Object& object, const Pin& pin, const std::string& symbol) const {
+  const Word own = pin.find(symbol);
+  if (own != 0 && stubs_.count(own) == 0 && !leads_to_library(own)) return 0;
+  const bool may_have_tool = pmpi_callers_.size() > pmpi_callers_.count(object.base);
+  if (may_have_tool && symbol[0] != 'P' && dlsym(RTLD_DEFAULT, symbol.c_str()) == nullptr) return 0;
+  return resolve(pin, symbol);
+}
+
 void Interceptor::miss(const Object& object, const std::string& cause) {
   if (coverage_.missed) return;
-  coverage_.missed =
-      (object.path.empty() ? "the executable" : support::shorten(file_name_of(object))) + cause;
+  coverage_.missed = (object.path.empty() ? "the executable"
+                                          : support::shorten(support::file_name_of(object.path))) +
+                     cause;
 }
 
 void Interceptor::intercept(const Object& object) {
   const Pin pin(object);
   if (!pin.holds()) return;
-  if (!uses_our_library(pin)) return miss(object, " calls a stand-in for MPI, or a second MPI");
+  if (!uses_our_library(pin)) return miss(object, calls_other_library);
   for (const Import& import : object.imports) {
     const Word value = __atomic_load_n(import.entry, __ATOMIC_RELAXED);
     if (value == 0 || stubs_.count(value) > 0) continue;
     // Until its first call, a lazily bound entry leads back into its object.
-    const Word address = object.contains(value) ? resolve(pin, import.symbol) : value;
+    const Word address = object.contains(value) ? predict(object, pin, import.symbol) : value;
+    if (address == 0) {
+      miss(object, " is bound lazily, and may call another library's " + import.symbol);
+      continue;
+    }
     // Another tool may have wrapped our wrapper. Only a reloaded object has the old target again.
     const Word before =
         rewritten_.try_emplace({import.entry, import.function}, address).first->second;
-    if (address == 0 || (address != before && !object.contains(value))) continue;
+    if (address != before && !object.contains(value)) continue;
+    if (!leads_to_library(address)) return miss(object, calls_other_library);
     const Word wrapper =
         wrapper_for(*import.function, {address, import.has_large_counts, &queries_});
     if (wrapper == 0) {
@@ -110,14 +142,20 @@ void Interceptor::intercept(const Object& object) {
 }
 
 bool Interceptor::scan() {
-  if (!list_.update()) return false;
+  if (!list_.has_changed()) return false;
+  if (is_within_loader()) {
+    is_first_scan_ = false;
+    return false;
+  }
+  list_.update();
   for (const Object& object : list_.objects()) {
     for (const Import& import : object.imports) {
       if (import.stub != 0) stubs_.insert(import.stub);
+      if (import.symbol[0] == 'P' && !is_part_of_mpi(object)) pmpi_callers_.insert(object.base);
     }
-    // Open MPI's own components call it as a program does.
-    if (!object.imports.empty() && !support::contains(file_name_of(object), "mca_"))
-      intercept(object);
+  }
+  for (const Object& object : list_.objects()) {
+    if (!object.imports.empty() && !is_part_of_mpi(object)) intercept(object);
   }
   is_first_scan_ = false;
   return true;

@@ -36,6 +36,8 @@ class Interceptor {
   void intercept(const Object& object);
   bool uses_our_library(const Pin& importer);
   Word resolve(const Pin& importer, const std::string& symbol) const;
+  bool leads_to_library(Word address) const;
+  Word predict(const Object& object, const Pin& pin, const std::string& symbol) const;
   void miss(const Object& object, const std::string& cause);
 
   ObjectList list_;
@@ -43,6 +45,7 @@ class Interceptor {
   Coverage coverage_;
   bool is_first_scan_ = true;
   std::set<Word> stubs_;
+  std::set<Word> pmpi_callers_;  ///< The bases of the objects that are tools or bindings.
   /// What each rewritten entry led to before.
   std::map<std::pair<Word*, const Function*>, Word> rewritten_;
 };

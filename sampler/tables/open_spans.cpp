@@ -1,7 +1,6 @@
 #include "sampler/tables/open_spans.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "kokkos_overlays/experimental/locks.hpp"
 
@@ -27,13 +26,6 @@ void OpenSpans::answer_poke(double now) {
   }
   last_poke_ = now;
   note_reading(now, !tree_.has_children(tree_.current()) && frames_[tree_.current().depth].timed);
-}
-
-inline void OpenSpans::note_reading(double now, bool in_leaf) {
-  // Short spans are sampled often enough that a busy thread has no such gaps.
-  constexpr double long_gap = 1e-3;
-  const double gap = now - std::exchange(last_reading_, now);
-  if (KOKKOS_OVERLAY_UNLIKELY(gap >= long_gap && !in_leaf)) note_long_gap(gap);
 }
 
 void OpenSpans::note_end(double now) { note_reading(now); }
@@ -67,35 +59,6 @@ double OpenSpans::most_unnoticed(double brief_stalls) const {
   return std::min(3 * poke_period, watched_gaps_ + brief_stalls) + unwatched_gaps_;
 }
 
-void OpenSpans::fill(const Site& site, double earliest, double latest) {
-  Frame& frame = frames_[site.depth];
-  frame.earliest = earliest;
-  frame.latest = latest;
-  frame.weight = 0;
-  frame.timed = frame.poked = false;
-  frame.waited = waited_;
-  frame.site.store(&site, std::memory_order_release);
-  frame.call.store(site.calls, std::memory_order_release);
-}
-
-void OpenSpans::mark(const Site* innermost, double latest) {
-  // The spans around a marked one were marked with it.
-  for (const Site* site = innermost; site->parent != nullptr; site = site->parent) {
-    if (frames_[site->depth].describes(*site)) return;
-    fill(*site, last_reading_, latest);
-  }
-}
-
-void OpenSpans::start_timing(double now, double weight) {
-  Site& site = tree_.current();
-  site.slow_end = true;
-  fill(site, now, now);
-  frames_[site.depth].timed = true;
-  frames_[site.depth].weight = weight;
-  mark(site.parent, now);
-  note_reading(now);
-}
-
 void OpenSpans::begin_wait(const Site& site, std::uint32_t device, double now) {
   wait_began_ = now;
   wait_device_ = device;
@@ -113,20 +76,6 @@ void OpenSpans::add_wait(Site& site, double seconds, double now) {
   extras.waited += seconds;
   waited_ = waited_ + seconds;
   cancel_wait();
-}
-
-OpenSpans::Ended OpenSpans::end(const Site& site, double now) {
-  mark(&tree_.current(), now);
-  const Frame& frame = frames_[site.depth];
-  note_reading(now, frame.timed && !tree_.has_children(site));
-  const double waited = waited_ - frame.waited;
-  const double least = std::max(0.0, now - frame.latest - waited);
-  const double gap = frame.latest - frame.earliest;
-  // A thread that is launching reads the clock far more often than it is poked, so the earliest
-  // start is the likeliest. A longer gap means that no pokes came, and says nothing about the
-  // start.
-  return {frame.timed, frame.poked, frame.weight, least + (gap <= 2 * poke_period ? gap : 0),
-          least,       least + gap, waited};
 }
 
 double OpenSpans::seconds_open(const Site& site, double now) const {

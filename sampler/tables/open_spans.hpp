@@ -9,10 +9,12 @@
 // what. The thread is then *alert* for a while: it times every call, to catch the next stall.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "sampler/tables/span_tree.hpp"
 #include "sampler/timers/clock.hpp"
@@ -133,5 +135,57 @@ class OpenSpans {
   experimental::Relaxed<std::uint32_t> wait_device_;
   std::array<Frame, SpanTree::deepest_site + 1> frames_;
 };
+
+// Every timed call passes through these.
+
+inline void OpenSpans::note_reading(double now, bool in_leaf) {
+  // Short spans are sampled often enough that a busy thread has no such gaps.
+  constexpr double long_gap = 1e-3;
+  const double gap = now - std::exchange(last_reading_, now);
+  if (KOKKOS_OVERLAY_UNLIKELY(gap >= long_gap && !in_leaf)) note_long_gap(gap);
+}
+
+inline void OpenSpans::fill(const Site& site, double earliest, double latest) {
+  Frame& frame = frames_[site.depth];
+  frame.earliest = earliest;
+  frame.latest = latest;
+  frame.weight = 0;
+  frame.timed = frame.poked = false;
+  frame.waited = waited_;
+  frame.site.store(&site, std::memory_order_release);
+  frame.call.store(site.calls, std::memory_order_release);
+}
+
+inline void OpenSpans::mark(const Site* innermost, double latest) {
+  // The spans around a marked one were marked with it.
+  for (const Site* site = innermost; site->parent != nullptr; site = site->parent) {
+    if (frames_[site->depth].describes(*site)) return;
+    fill(*site, last_reading_, latest);
+  }
+}
+
+inline void OpenSpans::start_timing(double now, double weight) {
+  Site& site = tree_.current();
+  site.slow_end = true;
+  fill(site, now, now);
+  frames_[site.depth].timed = true;
+  frames_[site.depth].weight = weight;
+  mark(site.parent, now);
+  note_reading(now);
+}
+
+inline OpenSpans::Ended OpenSpans::end(const Site& site, double now) {
+  mark(&tree_.current(), now);
+  const Frame& frame = frames_[site.depth];
+  note_reading(now, frame.timed && !tree_.has_children(site));
+  const double waited = waited_ - frame.waited;
+  const double least = std::max(0.0, now - frame.latest - waited);
+  const double gap = frame.latest - frame.earliest;
+  // A thread that is launching reads the clock far more often than it is poked, so the earliest
+  // start is the likeliest. A longer gap means that no pokes came, and says nothing about the
+  // start.
+  return {frame.timed, frame.poked, frame.weight, least + (gap <= 2 * poke_period ? gap : 0),
+          least,       least + gap, waited};
+}
 
 }  // namespace kokkos_overlays::sampler

@@ -177,13 +177,6 @@ Site* SpanTree::pop() {
   return top != nullptr ? *top : nullptr;
 }
 
-Site* SpanTree::find_open(SpanKind kind) const {
-  for (Site* site = current_; site != nullptr; site = site->parent) {
-    if (site->kind() == kind && !ended_[site->depth]) return site;
-  }
-  return nullptr;
-}
-
 Site* SpanTree::find_open_kernel(std::uint64_t id) const {
   for (Site* site = current_; site != nullptr; site = site->parent) {
     const bool open = site->kind() == SpanKind::kernel && !ended_[site->depth];

@@ -82,6 +82,13 @@ class SpanTree {
     return true;
   }
 
+  /// For a span whose time the caller has just taken.
+  [[gnu::always_inline]] bool try_leave_timed(Site& site) {
+    if (KOKKOS_OVERLAY_UNLIKELY(current_ != &site || ended_[site.depth - 1])) return false;
+    site.slow_end = false;
+    return try_leave(site.kind());
+  }
+
   [[gnu::always_inline]] bool try_pop() {
     Site* const* top = regions_.top();
     if (KOKKOS_OVERLAY_UNLIKELY(top == nullptr || *top != current_ || !try_leave(**top)))
@@ -102,7 +109,12 @@ class SpanTree {
   /// Takes the innermost region off the stack, and returns its site if it has one. `leave` follows.
   Site* pop();
   /// The innermost open fence, copy or MPI call, or null.
-  Site* find_open(SpanKind kind) const;
+  Site* find_open(SpanKind kind) const {
+    for (Site* site = current_; site != nullptr; site = site->parent) {
+      if (site->kind() == kind && !ended_[site->depth]) return site;
+    }
+    return nullptr;
+  }
   /// The open kernel with this id, or null.
   Site* find_open_kernel(std::uint64_t id) const;
   /// Ends the open call of `site`.

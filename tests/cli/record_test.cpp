@@ -66,6 +66,8 @@ TEST_CASE("the list is filter, sampler, guard, tee and tools, each only where ne
   const Workspace work;
   CHECK(chain(seen_by_program(work, {})) == "sampler");
   CHECK(chain(seen_by_program(work, {"--tool", tool("a")})) == "sampler;guard;a");
+  CHECK(chain(seen_by_program(work, {"--tool", tool("a"), "--tool", "mpi"})) ==
+        "sampler;mpi;guard;a");
   CHECK(chain(seen_by_program(work, {"--set", "GUARD_REPAIRS=error"})) == "sampler;guard");
   CHECK(chain(seen_by_program(work, {"--set", "filter_region=solve"})) == "filter;sampler");
   CHECK(chain(seen_by_program(work, {}, {{"KOKKOS_TOOLS_FILTER_NAME", "k"}})) == "filter;sampler");

@@ -28,7 +28,7 @@ int main() {  // NOLINT(bugprone-exception-escape)
   ko_test::ChainOptions options;
   options.kokkos.help = true;
   const ko_test::ChainRun run =
-      ko_test::run_chain("passthrough;sampler;filter;guard;nsight;tuner;tee", {}, {}, options);
+      ko_test::run_chain("passthrough;sampler;filter;guard;mpi;nsight;tuner;tee", {}, {}, options);
   std::string page = ko_test::read_file(ko_test::in_source("tests/docs/settings_intro.md"));
   std::string heading;
   for (const std::string_view line : text::split(run.out, '\n')) {

@@ -15,6 +15,9 @@ endforeach()
 ko_add_test(mpi_probe LABEL mpi
   SOURCES interception_test.cpp
   LIBRARIES ko_test_host ko_profile stand_in_mpi)
+if(TARGET kp_nsight)
+  target_compile_definitions(test_mpi_probe PRIVATE KO_HAS_NSIGHT)
+endif()
 ko_add_test(mpi_loading LABEL mpi SOURCES loading_test.cpp LIBRARIES ko_test_host ko_profile)
 
 if(NOT TARGET ko_advised_runs)

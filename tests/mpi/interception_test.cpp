@@ -7,6 +7,7 @@
 
 #include "tests/mpi/recorded.hpp"
 #include "tests/mpi/stand_in.hpp"
+#include "tests/nsight/observed_run.hpp"
 
 namespace ko_test {
 namespace {
@@ -139,6 +140,18 @@ TEST_CASE("a tool gets each call as an unfenced region, which ends before the to
   CHECK(run.story() == Lines{"fence", "a:begin k", "fence", "a:end", "a:push MPI_Allreduce",
                              "a:pop", "a:push MPI_Test", "a:pop"});
 }
+
+#ifdef KO_HAS_NSIGHT
+TEST_CASE("the nsight overlay gets each call as a range within the program's regions") {
+  const ChainRun run = run_observed("mpi;nsight", {}, [](const FakeKokkos& kokkos) {
+    kokkos.push("solve");
+    all_reduce();
+    kokkos.pop();
+  });
+  CHECK(calls(run) == Lines{"push solve", "push solve > MPI_Allreduce", "pop solve > MPI_Allreduce",
+                            "pop solve"});
+}
+#endif
 
 TEST_CASE("with MPI=off the profile has no MPI times, and says why if there are other ranks") {
   const Environment ranks{{"OMPI_COMM_WORLD_RANK", "0"}, {"OMPI_COMM_WORLD_SIZE", "2"}};
