@@ -45,7 +45,7 @@ ko_test::Outcome launch(const Rival& rival, int ranks, const Lines& program,
 void print_calls(const std::vector<Rival>& all) {
   print_title("Nanoseconds that are added to a call on one rank");
   const Lines calls{"MPI_Allreduce", "MPI_Iprobe"};
-  const auto times = least_of_rounds(2 * all.size(), 3, [&](std::size_t i) {
+  const auto times = least_of_rounds(2 * all.size(), 7, [&](std::size_t i) {
     return printed_number(
         launch(all[i / 2], 1, {ko_test::in_build("bin/mpi_calls"), calls[i % 2]}));
   });

@@ -202,7 +202,8 @@ TEST_CASE("the signature of each function agrees with the headers of both MPIs")
   for (const auto& function : kokkos_overlays::probes::mpi::functions) {
     const std::string name = function.name;
     INFO(name);
-    CHECK(declared.count(name) > 0);
+    const std::regex newer_than_headers("(flush|detach)_buffer|Buffer_flush|get_status_");
+    CHECK((declared.count(name) > 0 || std::regex_search(name, newer_than_headers)));
     for (const std::string& form : {name, name + "_c"}) {
       for (auto [one, end] = declared.equal_range(form); one != end; ++one) {
         const Words& parameters = one->second;
