@@ -7,6 +7,7 @@ add_library(ko_analysis STATIC
   advice/advice.cpp
   advice/context.cpp
   advice/placement.cpp
+  advice/sources.cpp
   ${advice_rules}
   diff/causes.cpp
   diff/change.cpp
@@ -21,6 +22,7 @@ add_library(ko_analysis STATIC
   diff/statistics.cpp
   diff/subjects.cpp
   folding.cpp
+  functions.cpp
   history.cpp
   merge.cpp
   mpi.cpp

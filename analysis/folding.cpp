@@ -32,6 +32,10 @@ void for_each_name(ProfileType& profile, Visit visit) {
   for (auto& row : profile.mpi_places) {
     for (auto* name : {&row.after, &row.before}) visit(SpanKind::kernel, *name, mention);
   }
+  for (auto& row : profile.functions) {
+    visit_path(row.regions);
+    if (row.kernel) visit(SpanKind::kernel, *row.kernel, mention);
+  }
   for (auto& row : profile.work_spreads) visit_path(row.path);
   for (auto& row : profile.sample_waits) visit_path(row.regions);
   for (auto& row : profile.successors) {

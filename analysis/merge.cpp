@@ -7,6 +7,7 @@
 #include <typeindex>
 #include <utility>
 
+#include "analysis/functions.hpp"
 #include "analysis/mpi.hpp"
 #include "analysis/processes.hpp"
 #include "analysis/ranks.hpp"
@@ -67,6 +68,7 @@ class Merger {
     largest_first(merged.allocations, &profile::Allocation::bytes);
     largest_first(merged.sample_waits, &profile::SampleWait::seconds);
     largest_first(merged.mpi_places, &profile::MpiPlace::seconds);
+    sort_by_samples(merged.functions);
     if (ranks_.size() > 1) {
       store_rank_keys(merged);
       add_mpi_metrics(merged);

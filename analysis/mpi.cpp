@@ -28,6 +28,16 @@ std::optional<double> waiting_in(const profile::MpiCall& call) {
   return std::max(0.0, *call.seconds - transfer);
 }
 
+/// The place that has most of the time of a call outside any region, or null.
+const profile::MpiPlace* main_place_of(const profile::MpiCall& call,
+                                       const profile::Profile& profile) {
+  for (const profile::MpiPlace& place : profile.mpi_places) {
+    if (call.regions.empty() && place.name == call.name && 2 * place.seconds > call.seconds)
+      return &place;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 std::map<profile::Path, double> own_code_of(const profile::Profile& profile) {
@@ -86,14 +96,19 @@ void add_mpi_metrics(profile::Profile& merged) {
   for (profile::MpiCall& call : merged.mpi) call.waiting_seconds = waiting_in(call);
 }
 
+std::optional<profile::Source> source_of(const profile::MpiCall& call,
+                                         const profile::Profile& profile) {
+  const profile::MpiPlace* place = main_place_of(call, profile);
+  return place != nullptr && place->source ? place->source : call.source;
+}
+
 std::string describe_call(const profile::MpiCall& call, const profile::Profile& profile) {
-  const std::string name = support::shorten(call.name);
-  if (!call.regions.empty()) return name + " in " + support::quote_name(call.regions.back());
-  for (const profile::MpiPlace& place : profile.mpi_places) {
-    if (place.name == call.name && !place.after.empty() && 2 * place.seconds > call.seconds)
-      return name + ", mostly after the kernel " + support::quote_name(place.after);
-  }
-  return name;
+  std::string text = support::shorten(call.name);
+  if (const auto source = source_of(call, profile)) text += " at " + source->text();
+  if (!call.regions.empty()) return text + " in " + support::quote_name(call.regions.back());
+  const profile::MpiPlace* place = main_place_of(call, profile);
+  if (place == nullptr || place->after.empty()) return text;
+  return text + ", mostly after the kernel " + support::quote_name(place->after);
 }
 
 }  // namespace kokkos_overlays::analysis

@@ -25,7 +25,11 @@ std::optional<std::vector<double>> work_by_rank(const profile::Profile& merged);
 /// Derives the efficiencies and the waiting times of a profile of several ranks.
 void add_mpi_metrics(profile::Profile& merged);
 
-/// `MPI_Allreduce in 'solve'`, or `MPI_Allreduce, mostly after the kernel 'dot'`.
+/// Outside regions, the first call is often one of the set-up, so this prefers the costliest place.
+std::optional<profile::Source> source_of(const profile::MpiCall& call,
+                                         const profile::Profile& profile);
+
+/// `MPI_Allreduce at cg.cpp:57 in 'solve'`, or `MPI_Allreduce, mostly after the kernel 'dot'`.
 std::string describe_call(const profile::MpiCall& call, const profile::Profile& profile);
 
 }  // namespace kokkos_overlays::analysis

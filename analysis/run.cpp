@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "analysis/functions.hpp"
 #include "analysis/mpi.hpp"
 #include "analysis/ranks.hpp"
 
@@ -32,6 +33,7 @@ Node node_of(SpanKind type, const std::string& name, const RowType& row, const R
   node.name = name;
   node.tally = Tally(row);
   node.tree_seconds = row.seconds.value_or(0);
+  if constexpr (std::is_base_of_v<profile::Called, RowType>) node.source = row.source;
   node.spread = run.spread_of(row, node.tally);
   limit_to_wall_time(node.tally, run);
   return node;
@@ -69,6 +71,22 @@ Node plain_node(SpanKind type, const char* name, double seconds, std::uint64_t c
   return node;
 }
 
+/// They add up to the host code, and so shrink if chance has given them more.
+std::vector<Node> function_nodes(const HostCode& code) {
+  std::vector<Node> nodes;
+  if (code.functions.empty() && code.unsampled_seconds == 0) return nodes;
+  const double scale =
+      code.sampled_seconds > code.seconds ? code.seconds / code.sampled_seconds : 1;
+  for (const profile::Function* row : code.functions) {
+    nodes.push_back(plain_node(SpanKind::function, label_of(*row).c_str(), row->seconds * scale));
+    nodes.back().source = row->source;
+  }
+  if (const double rest = code.seconds - code.sampled_seconds; rest > 0)
+    nodes.push_back(plain_node(SpanKind::function, no_samples_name, rest));
+  std::stable_sort(nodes.begin(), nodes.end(), comes_first);
+  return nodes;
+}
+
 class TreeBuilder {
  public:
   explicit TreeBuilder(const Run& run) : run_(run) {
@@ -81,6 +99,7 @@ class TreeBuilder {
   struct Region {
     Node node;
     std::optional<double> host_seconds;
+    std::vector<Node> functions;
     profile::RankSpread spread;
     std::map<std::string, Region> regions;
   };
@@ -124,6 +143,8 @@ class TreeBuilder {
       if (row.host_seconds) found.host_seconds = own_code.at(row.path);
       found.spread = row;
     }
+    for (const auto& [path, code] : host_code_of(merged))
+      region(path).functions = function_nodes(code);
     for (const profile::Fence& row : merged.fences) {
       Node& node = add(row.regions, node_of(SpanKind::fence, row.name, row, run_));
       node.backend = row.backend;
@@ -141,6 +162,7 @@ class TreeBuilder {
       Node& node = add(row.regions, node_of(SpanKind::mpi, row.name, row, run_));
       node.bytes = row.bytes;
       node.waiting_seconds = row.waiting_seconds;
+      node.source = source_of(row, merged);
       node.tree_seconds = row.self_seconds.value_or(node.tree_seconds);
     }
     for (const profile::SampleWait& row : merged.sample_waits) {
@@ -181,6 +203,7 @@ class TreeBuilder {
     }
     if (node.tally.seconds() || region.host_seconds) {
       node.children.push_back(plain_node(SpanKind::host_code, "(host code)", host));
+      node.children.back().children = region.functions;
     }
     constexpr double rounding = 1e-6;
     if (rest - host > rounding * seconds) {

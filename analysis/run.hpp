@@ -45,13 +45,14 @@ struct Node {
   std::optional<std::uint64_t> bytes = 0;  ///< It is empty for an MPI call that does not tell.
   std::optional<double> waiting_seconds;   ///< For an MPI call.
   std::optional<profile::Efficiency> efficiency;  ///< For a region.
+  std::optional<profile::Source> source;  ///< Of the first call, or a function's hottest line.
   std::optional<std::uint64_t> picks;
   bool holds_kernels = false;
   bool folded = false;
   bool is_plain = false;      ///< It has a time, but no estimate and no spread over the ranks.
   bool sums_kernels = false;  ///< It has no row, and `tally` is the sum of the kernels within it.
   std::optional<Spread> spread;  ///< It is empty with one rank, or if some rank's time is unknown.
-  std::vector<Node> children;    ///< The longest come first.
+  std::vector<Node> children;    ///< The longest come first. Those of host code are its functions.
 
   bool is_kernel() const { return type == SpanKind::kernel; }
   bool is_region() const { return type == SpanKind::region; }
@@ -88,7 +89,8 @@ struct Run {
 };
 
 using NodeVisitor = std::function<void(const Node& node, const profile::Path& regions)>;
-/// Visits each node below the root, a region before its children, with the regions around it.
+/// Visits each node below the root, a region before its children, with the regions around it. It
+/// leaves out functions.
 void for_each_node(const Run& run, const NodeVisitor& visit);
 
 }  // namespace kokkos_overlays::analysis

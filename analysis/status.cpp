@@ -16,9 +16,6 @@ constexpr double grace_seconds = 30;
 /// A rank that has had an event this recently is not waiting. It is ten looks of the watch thread.
 constexpr double moment = 0.2;
 
-/// A healthy program may well go this long without a kernel.
-constexpr double brief_pause = 0.5;
-
 bool is_mpi_call(const profile::OpenSpan& span) { return is_a(profile::SpanKind::mpi, span); }
 
 RankGroup group_of(const RankStatus& rank) {
@@ -28,11 +25,13 @@ RankGroup group_of(const RankStatus& rank) {
   group.is_active = group.idle_seconds && *group.idle_seconds < moment;
   group.places = places_of(rank.open, header.idle_seconds.has_value());
   if (group.is_active) {
-    if (header.kernel_idle_seconds < brief_pause) return group;
+    if (header.kernel_idle_seconds < profile::brief_pause) return group;
     group.kernel_idle_seconds = header.kernel_idle_seconds;
     group.last_mpi_call = header.last_mpi_call;
   }
   group.last_kernel = header.last_kernel;
+  group.function = header.last_function;
+  group.system_call = header.system_call;
   return group;
 }
 
@@ -40,6 +39,13 @@ std::string key_of(const RankGroup& group, bool finely) {
   std::string key = name_of(group.verdict.state) + group.verdict.reason;
   profile::append_json(key, group.is_active);
   profile::append_json(key, group.kernel_idle_seconds.has_value());
+  // Within MPI, and between its calls, the function is a matter of chance.
+  const std::vector<profile::OpenSpan>& spans =
+      group.places.empty() ? std::vector<profile::OpenSpan>() : group.places.front().spans;
+  if (finely && !group.is_active && std::none_of(spans.begin(), spans.end(), is_mpi_call)) {
+    profile::append_json(key, group.function);
+    profile::append_json(key, group.system_call);
+  }
   for (const Place& place : group.places) {
     profile::append_json(key, place.thread);
     profile::append_json(key, place.regions);
@@ -58,6 +64,8 @@ void join(RankGroup& group, const RankGroup& other) {
   group.kernel_idle_seconds = std::min(group.kernel_idle_seconds, other.kernel_idle_seconds);
   profile::merge::same(group.last_kernel, other.last_kernel);
   profile::merge::same(group.last_mpi_call, other.last_mpi_call);
+  profile::merge::same(group.function, other.function);
+  profile::merge::same(group.system_call, other.system_call);
   for (std::size_t i = 0; i < group.places.size(); ++i) {
     Place& place = group.places[i];
     place.seconds = std::min(place.seconds, other.places[i].seconds);

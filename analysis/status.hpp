@@ -60,6 +60,8 @@ struct RankGroup {
   /// These are empty where the members differ, and in a group that goes on launching.
   std::optional<std::string> last_kernel = {};
   std::optional<std::string> last_mpi_call = {};
+  std::optional<std::string> function = {};
+  std::optional<std::string> system_call = {};
 };
 
 /// The smallest groups come first, because a rank that hangs is often alone in its place.

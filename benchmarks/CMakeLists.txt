@@ -22,6 +22,7 @@ ko_add_benchmark(launch launch_cost.cpp)
 ko_add_benchmark(device device_slowdown.cpp)
 ko_add_benchmark(statistics statistics.cpp ko_tables ko_virtual_time)
 ko_add_benchmark(host host_errors.cpp ko_profile)
+ko_add_benchmark(cpu cpu_cost.cpp)
 ko_add_benchmark(job long_job.cpp)
 ko_add_benchmark(tuner tuner.cpp)
 

@@ -53,7 +53,7 @@ void add_other_tables(profile::Profile& made, Time time) {
     copy.label = name;
     copy.regions = regions;
     copy.self_seconds = copy.seconds;
-    made.allocations.push_back({"Cuda", name, 3, 24000000, false});
+    made.allocations.push_back({{}, "Cuda", name, 3, 24000000, false});
   }
 }
 

@@ -33,6 +33,7 @@ add_executable(kokkos-overlay
   report/csv.cpp
   report/figures.cpp
   report/folded.cpp
+  report/function_listings.cpp
   report/hatchet.cpp
   report/history.cpp
   report/html.cpp
@@ -43,10 +44,22 @@ add_executable(kokkos-overlay
   report/table.cpp
   report/tau.cpp
   report/tau_folder.cpp
+  sources/sources.cpp
   status/find.cpp
   status/places.cpp
   status/process.cpp
   status/status.cpp)
+if(Libdw_FOUND)
+  target_sources(kokkos-overlay PRIVATE sources/debug_info.cpp)
+  target_link_libraries(kokkos-overlay PRIVATE Libdw::Libdw)
+  if(BUILD_TESTING)
+    add_library(ko_no_debug_info OBJECT sources/no_debug_info.cpp)  # Compiling it is the test.
+    ko_layer(ko_no_debug_info PRIVATE cli)
+    target_link_libraries(ko_no_debug_info PRIVATE ko_analysis)
+  endif()
+else()
+  target_sources(kokkos-overlay PRIVATE sources/no_debug_info.cpp)
+endif()
 ko_layer(kokkos-overlay PRIVATE cli)
 ko_optimize_less(kokkos-overlay)
 # CLI11, and the writer of nlohmann/json, are each compiled in one batch.

@@ -73,8 +73,9 @@ CLI::App* add_report(CLI::App& app, ReportOptions& options) {
               "Default: the extension of the output, or table");
   command.add_option("-o,--output", options.output, "Write here, not to stdout. For tau, a folder")
       ->type_name("FILE");
-  add_keyword(command, "--by", options.by, {"kernel", "region", "time"},
-              "Sum each kernel over its regions, or show the tree of regions, or the history");
+  add_keyword(command, "--by", options.by, {"kernel", "region", "time", "function"},
+              "Sum each kernel over its regions, or show the tree of regions, the history or the "
+              "functions");
   add_keyword(command, "--table", options.table, report_tables(),
               "For CSV: " + support::join(report_tables(), ", "));
   command.get_option("--table")->type_name("NAME");

@@ -16,7 +16,7 @@ if(NOT nlohmann_json_FOUND)
   ko_left_out("kp_sampler, kp_tuner and kokkos-overlay" "nlohmann/json" nlohmann-json3-dev)
 endif()
 
-# Only the command uses these three. Of Boost, it needs only the headers of Boost.Math.
+# Only the command uses these. Of Boost, it needs only the headers of Boost.Math.
 find_package(CLI11 2.0 QUIET)
 if(NOT CLI11_FOUND)
   ko_left_out(kokkos-overlay CLI11 libcli11-dev)
@@ -28,6 +28,10 @@ endif()
 find_package(utf8proc QUIET MODULE)
 if(NOT utf8proc_FOUND)
   ko_left_out(kokkos-overlay utf8proc libutf8proc-dev)
+endif()
+find_package(Libdw QUIET MODULE)
+if(NOT Libdw_FOUND)
+  ko_left_out("the source lines of kokkos-overlay" elfutils libdw-dev)
 endif()
 
 find_package(PCRE2 QUIET MODULE)

@@ -1,3 +1,5 @@
+add_compile_options(-g1)  # It gives the reports their source lines.
+
 if(TARGET ko_kokkos)
   foreach(example cg tiles waste)
     add_executable(${example} ${example}/${example}.cpp)

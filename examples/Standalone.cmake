@@ -12,4 +12,5 @@ if(NOT TARGET ko_kokkos)
 endif()
 
 add_executable(${PROJECT_NAME} ${PROJECT_NAME}.cpp)
+target_compile_options(${PROJECT_NAME} PRIVATE -g1)
 target_link_libraries(${PROJECT_NAME} PRIVATE ko_kokkos)

@@ -1,4 +1,5 @@
 add_library(ko_profile STATIC
+  code.cpp
   history.cpp
   identity.cpp
   json_text.cpp

@@ -27,6 +27,14 @@ struct First {
   void operator()(T& /*kept*/, const T& /*other*/) const {}
 };
 
+/// The value of the first row that has one stays.
+struct FirstSet {
+  template <class T>
+  void operator()(std::optional<T>& kept, const std::optional<T>& other) const {
+    if (!kept) kept = other;
+  }
+};
+
 /// The column is part of the row's identity: only rows with equal keys merge.
 struct Key : First {};
 
@@ -107,6 +115,7 @@ struct SameOrMixed {
 };
 
 inline constexpr First first;
+inline constexpr FirstSet first_set;
 inline constexpr Key key{};
 inline constexpr Tallied tallied{};
 inline constexpr ByRank by_rank{};

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "profile/code.hpp"
 #include "profile/times.hpp"
 #include "support/mpi_terms.hpp"
 
@@ -29,7 +30,7 @@ struct SizeClass {
 void merge_sizes(std::vector<SizeClass>& kept, const std::vector<SizeClass>& other);
 
 /// One MPI function within one path of regions.
-struct MpiCall : Span {
+struct MpiCall : Span, Called {
   std::string name;
   std::string kind;  ///< A name from support/mpi_terms.hpp.
   Path regions;
@@ -55,11 +56,12 @@ struct MpiCall : Span {
     visit("sizes", &MpiCall::sizes, Need::optional, merge_sizes);
     visit("waiting_seconds", &MpiCall::waiting_seconds, Need::if_set, merge::by_rank);
     merged_columns(visit);
+    Called::columns(visit);
   }
 };
 
 /// The calls of one MPI function outside any region that came after one kernel.
-struct MpiPlace {
+struct MpiPlace : Called {
   std::string name;
   std::string after;   ///< It is empty before the thread's first kernel.
   std::string before;  ///< The next kernel. It is empty unless that was nearly always the same.
@@ -73,6 +75,7 @@ struct MpiPlace {
     visit("before", &MpiPlace::before, Need::optional, merge::same);
     visit("calls", &MpiPlace::calls, Need::required, merge::sum);
     visit("seconds", &MpiPlace::seconds, Need::required, merge::sum);
+    Called::columns(visit);
   }
 };
 

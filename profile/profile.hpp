@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "profile/code.hpp"
 #include "profile/columns.hpp"
 #include "profile/mpi.hpp"
 #include "profile/process.hpp"
@@ -25,6 +26,9 @@ inline constexpr std::string_view other_name = "(other)";
 /// The name that `open` gives to one of the sampler's own fences.
 inline constexpr std::string_view sampler_fence_name = "(sampler)";
 
+/// A healthy program may well go this many seconds without a kernel.
+inline constexpr double brief_pause = 0.5;
+
 // The values of `timer`. A profile has mixed timers if CUPTI failed on some rank, or during the
 // run.
 inline constexpr std::string_view fence_timer = "fence";
@@ -32,7 +36,7 @@ inline constexpr std::string_view cupti_timer = "cupti";
 inline constexpr std::string_view mixed_timers = merge::SameOrMixed::mixed;
 
 /// One kernel, on one back end, within one path of regions.
-struct Row : Timed {
+struct Row : Timed, Called {
   std::string name;
   std::string kind;
   std::string backend;
@@ -74,10 +78,11 @@ struct Row : Timed {
     visit("untimed_launches", &Row::untimed_launches, Need::if_set, merge::tallied);
     visit("picks", &Row::picks, Need::if_set, merge::sum);
     RankSpread::columns(visit);
+    Called::columns(visit);
   }
 };
 
-struct Region : Span {
+struct Region : Span, Called {
   Path path;  ///< It ends with the region's own name.
   /// The part of `seconds` outside the child regions, kernels, fences and copies.
   std::optional<double> host_seconds;
@@ -96,6 +101,7 @@ struct Region : Span {
     merged_columns(visit);
     visit("mpi_seconds", &Region::mpi_seconds, Need::if_set, merge::sum_of_all);
     visit("efficiency", &Region::efficiency, Need::if_set, merge::by_rank);
+    Called::columns(visit);
   }
 };
 
@@ -112,7 +118,7 @@ struct Section : Span {
 };
 
 /// A fence of the program. A fence inside a copy belongs to the copy, and has no row.
-struct Fence : Span {
+struct Fence : Span, Called {
   std::string name;
   std::string backend;
   Path regions;
@@ -128,10 +134,11 @@ struct Fence : Span {
     time_columns(visit, Need::optional);
     visit("folded", &Fence::folded, Need::optional, merge::any);
     merged_columns(visit);
+    Called::columns(visit);
   }
 };
 
-struct Copy : Span {
+struct Copy : Span, Called {
   std::string from;
   std::string to;
   std::string label;  ///< The label of the destination.
@@ -153,6 +160,7 @@ struct Copy : Span {
     visit("self_seconds", &Copy::self_seconds, Need::if_set, merge::sum);
     visit("folded", &Copy::folded, Need::optional, merge::any);
     merged_columns(visit);
+    Called::columns(visit);
   }
 };
 
@@ -240,7 +248,7 @@ struct Memory {
 };
 
 /// All allocations of one label in one memory space.
-struct Allocation {
+struct Allocation : Called {
   std::string space;
   std::string label;
   std::uint64_t allocations = 0;
@@ -264,6 +272,7 @@ struct Allocation {
     visit("growth_bytes_per_second", &Allocation::growth_bytes_per_second, Need::if_set,
           merge::max);
     visit("most_live_allocations", &Allocation::most_live_allocations, Need::if_set, merge::max);
+    Called::columns(visit);
   }
 };
 
@@ -484,7 +493,13 @@ struct Header {
   std::optional<double> outer_mpi_seconds;  ///< The part of `host_seconds`.
   std::optional<std::string> mpi_missed;    ///< Why some or all calls are not measured.
 
+  std::optional<std::uint64_t> cpu_rate;      ///< The samples a second, if functions were sampled.
+  std::optional<std::string> cpu_missed;      ///< Why some or all samples were not taken.
+  std::optional<std::string> sources_missed;  ///< Why the command found no lines for some code.
+
   // These tell where an unfinished run is.
+  std::optional<std::string> last_function;  ///< The one in which thread 0 spins.
+  std::optional<std::string> system_call;    ///< The one in which it is blocked.
   std::optional<std::uint64_t> start_ticks;  ///< When the process began, as /proc/PID/stat says.
   std::optional<double>
       kernel_idle_seconds;  ///< No kernel has been launched for at least this long.
@@ -545,6 +560,11 @@ struct Header {
     visit("mpi_seconds", &Header::mpi_seconds, Need::if_set, merge::sum_of_all);
     visit("outer_mpi_seconds", &Header::outer_mpi_seconds, Need::if_set, merge::sum_of_all);
     visit("mpi_missed", &Header::mpi_missed, Need::if_set, merge::max);
+    visit("cpu_rate", &Header::cpu_rate, Need::if_set, merge::all);
+    visit("cpu_missed", &Header::cpu_missed, Need::if_set, merge::max);
+    visit("sources_missed", &Header::sources_missed, Need::if_set, merge::max);
+    visit("last_function", &Header::last_function, Need::if_set, merge::same);
+    visit("system_call", &Header::system_call, Need::if_set, merge::same);
     visit("start_ticks", &Header::start_ticks, Need::if_set, merge::same);
     visit("kernel_idle_seconds", &Header::kernel_idle_seconds, Need::if_set, merge::min);
     visit("last_kernel", &Header::last_kernel, Need::if_set, merge::same);
@@ -576,6 +596,8 @@ struct Profile : Header {
   std::vector<Copy> copies;
   std::vector<MpiCall> mpi;
   std::vector<MpiPlace> mpi_places;
+  std::vector<Function> functions;
+  std::vector<Module> modules;
   std::vector<SampleWait> sample_waits;
   std::vector<Successor> successors;
   std::vector<Memory> memory;
@@ -599,6 +621,8 @@ void for_each_table(Visit&& visit) {
   visit("copies", &Profile::copies, Need::optional);
   visit("mpi", &Profile::mpi, Need::if_set);
   visit("mpi_places", &Profile::mpi_places, Need::if_set);
+  visit("functions", &Profile::functions, Need::if_set);
+  visit("modules", &Profile::modules, Need::if_set);
   visit("sample_waits", &Profile::sample_waits, Need::optional);
   visit("successors", &Profile::successors, Need::optional);
   visit("memory", &Profile::memory, Need::optional);

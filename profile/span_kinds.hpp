@@ -47,6 +47,7 @@ enum class SpanKind : std::uint8_t {
   section,
   sample_wait,
   host_code,
+  function,  ///< A part of the host code.
   unlisted,  ///< Time in a region whose rows did not fit under MAX_ROWS.
   count,
 };
@@ -70,6 +71,7 @@ inline constexpr std::array span_kinds{
     SpanKindInfo{"section", "sections", nullptr, false, Barrier::none},
     SpanKindInfo{"sample_wait", "", &fence_part, false, Barrier::none},
     SpanKindInfo{"host_code", "", &host_part, false, Barrier::none},
+    SpanKindInfo{"function", "functions", &host_part, false, Barrier::none},
     SpanKindInfo{"unlisted", "", nullptr, false, Barrier::none}};
 static_assert(span_kinds.size() == static_cast<std::size_t>(SpanKind::count));
 

@@ -37,6 +37,8 @@ ko_add_sampler_layer(output
   USES ko_tables)
 
 ko_add_overlay(sampler
+  code_recorder.cpp
+  code_source.cpp
   device_timers.cpp
   flusher.cpp
   host_timeline.cpp
@@ -50,7 +52,7 @@ ko_add_overlay(sampler
   thread.cpp
   tool_regions.cpp)
 ko_layer(kp_sampler PRIVATE sampler)
-target_link_libraries(kp_sampler PRIVATE ko_output ko_mpi_probe ko_process_probe)
+target_link_libraries(kp_sampler PRIVATE ko_output ko_cpu_probe ko_mpi_probe ko_process_probe fmt::fmt-header-only)
 foreach(target IN ITEMS kp_sampler ko_policy ko_timers ko_tables)
   ko_optimize_sanitized(${target})
 endforeach()

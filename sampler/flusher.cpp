@@ -44,7 +44,7 @@ bool Flusher::claim_flush(double now) {
 void Flusher::tick() {
   if (ended_) return;
   const double now = clock_.now();
-  source_.look_for_launches();
+  source_.look();
   if (claim_flush(now)) flush_.request();
   if (!worker_.busy()) {
     if (now >= write_at_) write_.request();

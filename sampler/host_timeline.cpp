@@ -60,6 +60,7 @@ double HostTimeline::begin_after_delay(Thread& thread) const {
 void HostTimeline::end(Thread& thread, Site* site, std::optional<double> now) const {
   const CostMeter::Piece piece(thread.cost, clock_);
   OpenSpans& open = thread.tables.open;
+  collect_samples(thread);
   if (open.poked()) {
     // The poke may have come after the caller's reading, so this one is not reused.
     now = clock_.now();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "sampler/code_recorder.hpp"
 #include "sampler/policy/span_policy.hpp"
 #include "sampler/thread.hpp"
 #include "sampler/timers/clock.hpp"
@@ -13,12 +14,14 @@ namespace kokkos_overlays::sampler {
 
 class HostTimeline {
  public:
-  HostTimeline(const Plan& plan, const Clock& clock) : policy_(plan), clock_(clock) {}
+  HostTimeline(const Plan& plan, const Clock& clock, CodeRecorder& code)
+      : policy_(plan), clock_(clock), code_(code) {}
 
   bool is_long(const Site& site) const { return policy_.is_long(site.schedule); }
 
   /// Call it before a span is entered.
   void catch_up(Thread& thread) const {
+    collect_samples(thread);
     if (thread.tables.open.poked()) thread.tables.open.answer_poke(clock_.now());
   }
 
@@ -57,11 +60,30 @@ class HostTimeline {
   void end_thread(Thread& thread) const;
 
   /// The thread has waited for the device in one of the sampler's fences, until `now`.
-  static void add_wait(Thread& thread, Site& within, double seconds, double now) {
+  void add_wait(Thread& thread, Site& within, double seconds, double now) const {
+    collect_samples(thread);
     thread.tables.open.add_wait(within, seconds, now);
   }
 
+  /// Calls `fence`, which returns whether it has fenced, and records the wait. Returns its time.
+  template <class Fence>
+  double wait_in(Thread& thread, std::uint32_t device, Fence&& fence) const {
+    collect_samples(thread);
+    const double start = clock_.now();
+    thread.tables.open.begin_wait(thread.tables.tree.current(), device, start);
+    if (!fence()) {
+      thread.tables.open.cancel_wait();
+      return 0;
+    }
+    const double now = clock_.now();
+    add_wait(thread, thread.tables.tree.current(), now - start, now);
+    return now - start;
+  }
+
  private:
+  void collect_samples(const Thread& thread) const {
+    if (KOKKOS_OVERLAY_UNLIKELY(thread.tables.open.has_samples())) code_.collect();
+  }
   /// Returns the call's weight, or nothing if it is not due.
   std::optional<double> take_if_due(Thread& thread, Site& site) const;
   void record_sample(Thread& thread, Site& site, const OpenSpans::Ended& call) const;
@@ -70,6 +92,7 @@ class HostTimeline {
 
   SpanPolicy policy_;
   const Clock& clock_;
+  CodeRecorder& code_;
 };
 
 /// Sets the next call of `site` that has to leave the fast path.

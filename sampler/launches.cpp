@@ -138,7 +138,7 @@ bool Launches::try_pick(const BeginKernel& event, callback_chainer& next, Thread
   }
   if (open.timer->fences()) {
     thread.launches_put_off = 0;
-    HostTimeline::add_wait(thread, *site.parent, open.timing.waited, entered + open.timing.waited);
+    timeline_.add_wait(thread, *site.parent, open.timing.waited, entered + open.timing.waited);
   }
   open.launch = launch.number;
   open.pick = *pick;
@@ -209,7 +209,7 @@ void Launches::finish_pick(const EndKernel& event, callback_chainer& next, Threa
   pick.timer->finish(pick.timing, device, returned);
   const double waited = pick.timing.waited - waited_before;
   if (pick.timer->fences()) {
-    HostTimeline::add_wait(thread, thread.tables.tree.current(), waited, returned + waited);
+    timeline_.add_wait(thread, thread.tables.tree.current(), waited, returned + waited);
   }
   forward_end(event, next, pick);
 
@@ -236,15 +236,8 @@ void Launches::end_tracing(callback_chainer& next, Thread& thread) {
   if (tracer == nullptr) return;
   if (timers_.may_fence() && tracer->awaits_records()) {
     // Kokkos fences right after it has finalized the tool, so this wait is no cost.
-    const double start = clock_.now();
     constexpr std::uint32_t device = experimental::cuda_device;
-    thread.tables.open.begin_wait(thread.tables.tree.current(), device, start);
-    if (next.fence(device)) {
-      const double end = clock_.now();
-      HostTimeline::add_wait(thread, thread.tables.tree.current(), end - start, end);
-    } else {
-      thread.tables.open.cancel_wait();
-    }
+    timeline_.wait_in(thread, device, [&] { return next.fence(device); });
   }
   tracer->conclude();
 }

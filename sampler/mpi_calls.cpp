@@ -64,6 +64,7 @@ Site& MpiCalls::enter(const Call& call, Thread& thread) const {
   SpanTree& tree = thread.tables.tree;
   Site& site = tree.enter(SpanTag::mpi(call.function.kind), call.function.name, tables_.catalog);
   tree.mpi_counts_of(site);
+  code_.note_if_first_call(site);
   return site;
 }
 
@@ -99,13 +100,14 @@ Site& MpiCalls::enter(const Call& call, Thread& thread) const {
   reporter_->flush_if_due(thread);
 }
 
-void MpiCalls::add_to_place(Site& site, double seconds, SpanTree& tree) {
+void MpiCalls::add_to_place(Site& site, double seconds, SpanTree& tree) const {
   if (site.path != root_path) return;
   MpiCounts& counts = *site.mpi();
   const std::uint32_t kernel = tree.successors().last_kernel();
   if (std::exchange(counts.last_kernel, kernel) != kernel)
     counts.last_place = find_place(counts, kernel, tree);
   if (MpiPlace* place = counts.last_place) {
+    if (KOKKOS_OVERLAY_UNLIKELY(place->calls == 0)) code_.note_call(place);
     place->calls = place->calls + 1;
     place->seconds = place->seconds + seconds;
   }
@@ -115,7 +117,7 @@ int MpiCalls::intercept(const Call& call) {
   Site* site = nullptr;
   experimental::handle_own_event<Thread>(
       [&](callback_chainer&, Thread& thread) { site = intercepting->begin(call, thread); });
-  return call.run_then([&](int result) {
+  return call.run_then([&](int result) __attribute__((flatten)) {
     if (site == nullptr) return;
     experimental::handle_own_event<Thread>(
         [&](callback_chainer&, Thread& thread) { intercepting->end(call, result, *site, thread); });

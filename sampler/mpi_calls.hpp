@@ -13,7 +13,8 @@ class Reporter;
 
 class MpiCalls {
  public:
-  MpiCalls(const Clock& clock, SharedTables& tables) : clock_(clock), tables_(tables) {}
+  MpiCalls(const Clock& clock, SharedTables& tables, CodeRecorder& code)
+      : clock_(clock), tables_(tables), code_(code) {}
 
   /// Begins to intercept. The thread that initialized Kokkos calls it, on one object of the
   /// process.
@@ -43,10 +44,11 @@ class MpiCalls {
   /// Returns null for a call within another, which a binding or the library itself makes.
   Site* begin(const probes::mpi::Call& call, Thread& thread) const;
   void end(const probes::mpi::Call& call, int result, Site& site, Thread& thread) const;
-  static void add_to_place(Site& site, double seconds, SpanTree& tree);
+  void add_to_place(Site& site, double seconds, SpanTree& tree) const;
 
   const Clock& clock_;
   SharedTables& tables_;
+  CodeRecorder& code_;
   const HostTimeline* timeline_ = nullptr;
   Reporter* reporter_ = nullptr;
   std::optional<probes::mpi::Interceptor> interceptor_;

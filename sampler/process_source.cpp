@@ -52,7 +52,8 @@ void ProcessSource::note_device(std::uint32_t device) {
   }
 }
 
-ProcessSource::Reading ProcessSource::read(std::uint64_t own_bytes) const {
+ProcessSource::Reading ProcessSource::read(std::uint64_t own_read,
+                                           std::uint64_t own_written) const {
   const std::uint64_t count = host_threads_;
   const probes::HostThreads::Reading threads =
       threads_.read(count > 0 ? std::optional(count) : std::nullopt);
@@ -63,8 +64,8 @@ ProcessSource::Reading ProcessSource::read(std::uint64_t own_bytes) const {
   process.system_seconds = usage.system_seconds - at_start_.system_seconds;
   process.page_faults = usage.page_faults - at_start_.page_faults;
   process.peak_resident_bytes = usage.peak_resident_bytes;
-  process.read_bytes = gain(usage.read_bytes, at_start_.read_bytes);
-  process.written_bytes = gain(usage.written_bytes, at_start_.written_bytes, own_bytes);
+  process.read_bytes = gain(usage.read_bytes, at_start_.read_bytes, own_read);
+  process.written_bytes = gain(usage.written_bytes, at_start_.written_bytes, own_written);
   process.run_queue_seconds = threads.first_queued;
   process.most_run_queue_seconds = threads.most_queued;
   process.host_threads = threads.count;

@@ -12,6 +12,7 @@
 #include "kokkos_overlays/experimental/device.hpp"
 #include "probes/process/cpu_limit.hpp"
 #include "probes/process/host_threads.hpp"
+#include "probes/process/system_call.hpp"
 #include "probes/process/usage.hpp"
 #include "profile/profile.hpp"
 #include "sampler/timers/clock.hpp"
@@ -35,8 +36,12 @@ class ProcessSource {
     profile::Process process;  ///< It lacks the GPUs.
     profile::WindowUsage usage;
   };
-  /// `own_bytes` of those that the process has written were profiles.
-  Reading read(std::uint64_t own_bytes) const;
+  /// The arguments are the bytes that the sampler itself has read and written.
+  Reading read(std::uint64_t own_read, std::uint64_t own_written) const;
+  /// The system call in which the thread that initialized Kokkos is blocked.
+  std::optional<std::string> blocking_call() const {
+    return probes::blocking_call(threads_.first(), files_);
+  }
   /// Adds the GPUs to the header's process. It needs the metadata.
   void describe_gpus(profile::Header& header) const;
 

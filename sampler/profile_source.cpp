@@ -81,11 +81,13 @@ double time_counting(const Clock& clock) {
 
 ProfileSource::ProfileSource(const Settings& settings, const Plan& plan, const Clock& clock,
                              const SharedTables& tables, const DeviceTimers& timers,
-                             const MpiCalls& mpi, const ProfileFile& file)
+                             const MpiCalls& mpi, CodeRecorder& code, const ProfileFile& file)
     : clock_(clock),
       tables_(tables),
       timers_(timers),
       mpi_(mpi),
+      recorder_(code),
+      code_(code),
       file_(file),
       process_(clock),
       header_(header_at_start(plan, file.run_id())) {
@@ -94,12 +96,13 @@ ProfileSource::ProfileSource(const Settings& settings, const Plan& plan, const C
 }
 
 ProcessSource::Reading ProfileSource::read_process() const {
-  ProcessSource::Reading reading = process_.read(file_.bytes_written());
+  ProcessSource::Reading reading = process_.read(code_.bytes_read(), file_.bytes_written());
   reading.usage.live_bytes = tables_.memory.live_bytes();
   return reading;
 }
 
-void ProfileSource::look_for_launches() {
+void ProfileSource::look() {
+  recorder_.collect();
   const std::uint64_t activity = experimental::launch_activity();
   if (std::exchange(launch_activity_, activity) != activity) last_launch_ = clock_.now();
 }
@@ -109,13 +112,17 @@ Snapshot ProfileSource::take(profile::Header& header, double now, Moment moment)
   header.watched = watched;
   if (watched && moment == Moment::flush)
     header.kernel_idle_seconds = std::max(0.0, now - last_launch_);
+  const bool may_hang = header.kernel_idle_seconds >= profile::brief_pause;
+  if (may_hang) header.system_call = process_.blocking_call();
+  CodeRows code = code_.take(header, moment == Moment::run_end, may_hang && !header.system_call);
   const probes::mpi::Coverage mpi = mpi_.coverage();
   header.mpi_library = mpi.library;
   header.mpi_missed = mpi.missed;
   ProcessSource::Reading reading = read_process();
   Snapshot snapshot(tables_, tables_of_threads(),
                     {now, moment, profile::has_fence_latency(header),
-                     file_.run_id().empty() ? nullptr : &history_, reading.usage, mpi.intercepts});
+                     file_.run_id().empty() ? nullptr : &history_, reading.usage, mpi.intercepts,
+                     std::move(code)});
   snapshot.complete(header);
   header.process = std::move(reading.process);
   process_.describe_gpus(header);

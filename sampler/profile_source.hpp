@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "kokkos_overlays/experimental/relaxed.hpp"
+#include "sampler/code_source.hpp"
 #include "sampler/device_timers.hpp"
 #include "sampler/mpi_calls.hpp"
 #include "sampler/output/profile_file.hpp"
@@ -18,12 +19,12 @@ class ProfileSource {
   /// If no profile is written, there is no history either.
   ProfileSource(const Settings& settings, const Plan& plan, const Clock& clock,
                 const SharedTables& tables, const DeviceTimers& timers, const MpiCalls& mpi,
-                const ProfileFile& file);
+                CodeRecorder& code, const ProfileFile& file);
 
   void note_launch(std::uint32_t device) { process_.note_launch(device); }
 
   /// The watch thread calls it at each look.
-  void look_for_launches();
+  void look();
 
   /// The keys that are known at start-up.
   const profile::Header& first_header() const { return header_; }
@@ -47,6 +48,8 @@ class ProfileSource {
   const SharedTables& tables_;
   const DeviceTimers& timers_;
   const MpiCalls& mpi_;
+  CodeRecorder& recorder_;
+  CodeSource code_;
   const ProfileFile& file_;
   ProcessSource process_;
   profile::Header header_;

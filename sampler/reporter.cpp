@@ -42,13 +42,13 @@ Placement place(const Settings& settings) {
 
 Reporter::Reporter(const Settings& settings, const Plan& plan, const Clock& clock, Budget& budget,
                    const SharedTables& tables, const DeviceTimers& timers, const MpiCalls& mpi,
-                   ToolShareSource tool_share)
+                   CodeRecorder& code, ToolShareSource tool_share)
     : settings_(settings),
       plan_(plan),
       clock_(clock),
       tool_share_(std::move(tool_share)),
       file_(place(settings)),
-      source_(settings, plan, clock, tables, timers, mpi, file_),
+      source_(settings, plan, clock, tables, timers, mpi, code, file_),
       flusher_(settings, clock, budget, source_, file_) {
   experimental::notice_active_child([this] { notice_child(); });
 }

@@ -24,7 +24,7 @@ class Reporter {
   /// Construct it during Setup. It refuses an output that cannot be written.
   Reporter(const Settings& settings, const Plan& plan, const Clock& clock, Budget& budget,
            const SharedTables& tables, const DeviceTimers& timers, const MpiCalls& mpi,
-           ToolShareSource tool_share);
+           CodeRecorder& code, ToolShareSource tool_share);
 
   /// Starts the watch thread, if a profile is written and WATCH allows it. Call it again if the run
   /// goes on after `conclude`.

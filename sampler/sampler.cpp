@@ -34,10 +34,10 @@ class Sampler {
     const bool theirs_listed =
         support::lists_tool(experimental::list_entries(), support::KnownTool::kokkos_tools_sampler);
     plan_ = settings_.plan(over_tool(), theirs_listed);
-    reporter_.emplace(settings_, plan_, clock_, budget_, tables_, timers_, mpi_,
+    reporter_.emplace(settings_, plan_, clock_, budget_, tables_, timers_, mpi_, code_,
                       [this] { return tool_share(); });
-    timeline_.emplace(plan_, clock_);
-    regions_.emplace(plan_, clock_);
+    timeline_.emplace(plan_, clock_, code_);
+    regions_.emplace(plan_, clock_, *timeline_);
     launches_.emplace(plan_, clock_, budget_, *timeline_, *regions_, timers_);
     forwards_regions_ = regions_->forwards_all();
     forwards_fences_ = (experimental::exported_behind() & experimental::fence_callbacks) != 0;
@@ -54,6 +54,7 @@ class Sampler {
       mpi_.start(*timeline_, *reporter_);
       mpi_.scan(thread);
     }
+    if (settings_.output.is_set()) code_.start(thread.tables);
     reporter_->start();
   }
 
@@ -175,8 +176,10 @@ class Sampler {
   }
 
   void on(const Allocate& event, callback_chainer& next, Thread& thread) {
-    record(thread,
-           [&] { tables_.memory.allocate(event, thread.tables.tree.current().path, clock_); });
+    const void* new_label = record(thread, [&] {
+      return tables_.memory.allocate(event, thread.tables.tree.current().path, clock_);
+    });
+    if (new_label != nullptr) code_.note_call(new_label);
     next(event);
   }
 
@@ -232,20 +235,26 @@ class Sampler {
   }
 
   Site& enter(SpanTag tag, const char* name, Thread& thread) {
-    const CostMeter::Piece piece(thread.cost, clock_);
-    timeline_->catch_up(thread);
-    return thread.tables.tree.enter(tag, name, tables_.catalog);
+    Site& site = *record(thread, [&] {
+      timeline_->catch_up(thread);
+      return &thread.tables.tree.enter(tag, name, tables_.catalog);
+    });
+    code_.note_if_first_call(site);
+    return site;
   }
 
   Site* push(const char* name, Thread& thread) {
-    const CostMeter::Piece piece(thread.cost, clock_);
-    timeline_->catch_up(thread);
-    if (!mpi_.is_counted_as_call(name)) return thread.tables.tree.push(name, tables_.catalog);
-    thread.tables.tree.push_uncounted(name);
-    return nullptr;
+    Site* site = record(thread, [&]() -> Site* {
+      timeline_->catch_up(thread);
+      if (!mpi_.is_counted_as_call(name)) return thread.tables.tree.push(name, tables_.catalog);
+      thread.tables.tree.push_uncounted(name);
+      return nullptr;
+    });
+    if (site != nullptr) code_.note_if_first_call(*site);
+    return site;
   }
 
-  /// Changes one of the tables that all threads share.
+  /// Changes a table, and counts the time as the sampler's cost.
   template <class Change>
   std::invoke_result_t<Change> record(Thread& thread, Change&& change) {
     const CostMeter::Piece piece(thread.cost, clock_);
@@ -296,11 +305,13 @@ class Sampler {
   bool forwards_copies_ = false;
   Settings settings_;
   Plan plan_;
+  /// It comes before the clock, so that its delay counts as start-up and not as host code.
+  CodeRecorder code_{settings_.output.is_set() ? settings_.cpu_rate->value : 0};
   Clock clock_;
   Budget budget_{settings_.budget->value};
   SharedTables tables_{settings_.max_rows->value};
   DeviceTimers timers_{plan_, clock_};
-  MpiCalls mpi_{clock_, tables_};
+  MpiCalls mpi_{clock_, tables_, code_};
   ToolArguments tool_arguments_;
   // These wait for Setup, which tells what follows in the list.
   std::optional<Reporter> reporter_;

@@ -12,6 +12,7 @@
 namespace kokkos_overlays {
 
 using sampler::Chance;
+using sampler::CpuRate;
 using sampler::Fraction;
 using sampler::Rate;
 using sampler::RowCount;
@@ -44,6 +45,16 @@ template <>
 std::optional<RowCount> SettingSyntax<RowCount>::parse(std::string_view text) {
   const std::uint64_t count = support::parse_whole(text).value_or(0);
   return count >= 1 && count <= 100'000'000 ? std::optional(RowCount{count}) : std::nullopt;
+}
+
+template <>
+std::string SettingSyntax<CpuRate>::accepted() {
+  return "a whole number from 0 to 10000";
+}
+template <>
+std::optional<CpuRate> SettingSyntax<CpuRate>::parse(std::string_view text) {
+  const std::optional<std::uint64_t> rate = support::parse_whole(text);
+  return rate && *rate <= 10'000 ? std::optional(CpuRate{*rate}) : std::nullopt;
 }
 
 template <>
@@ -189,6 +200,9 @@ Settings::Settings()
       tags("TAGS", {},
            "Labels for the profile, such as commit=4f2a. Of two with one name, the later counts"),
       mpi("MPI", true, "Measure the program's MPI calls, for the profile and the summary"),
+      cpu_rate("CPU_RATE", {199},
+               "When a profile is written, sample the functions of the thread that initialized "
+               "Kokkos so many times a second. 0: never"),
       their_skip("SKIP", {}, "From kokkos-tools: SKIP=N is RATE=N+1"),
       their_chance("PROB", {},
                    "From kokkos-tools: mode random with this chance. It wins over SKIP"),

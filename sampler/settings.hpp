@@ -19,6 +19,7 @@ struct Checked {
 };
 using Rate = Checked<std::uint64_t, struct RateTag>;
 using RowCount = Checked<std::uint64_t, struct RowCountTag>;
+using CpuRate = Checked<std::uint64_t, struct CpuRateTag>;
 using Fraction = Checked<double, struct FractionTag>;
 using Chance = Checked<double, struct ChanceTag>;
 using Seconds = Checked<double, struct SecondsTag>;
@@ -97,6 +98,7 @@ struct Settings {
   Setting<RowCount> max_rows;
   Setting<Tags> tags;
   Setting<bool> mpi;
+  Setting<CpuRate> cpu_rate;
 
   Setting<LegacySetting<std::uint64_t>> their_skip;
   Setting<LegacySetting<Chance>> their_chance;

@@ -23,7 +23,7 @@ std::size_t regions_shown(Thread& thread) {
 
 }  // namespace
 
-ToolRegions::ToolRegions(const Plan& plan, const Clock& clock)
+ToolRegions::ToolRegions(const Plan& plan, const Clock& clock, const HostTimeline& timeline)
     : forwards_all_(tool_has_regions() &&
                     (plan.regions == Regions::all || plan.regions == Regions::fenced)),
       forwards_long_(tool_has_regions() && plan.regions == Regions::long_only),
@@ -32,14 +32,12 @@ ToolRegions::ToolRegions(const Plan& plan, const Clock& clock)
                   ? experimental::wanted_behind() &
                         (experimental::region_callbacks | experimental::copy_callbacks)
                   : 0),
-      clock_(clock) {}
+      clock_(clock),
+      timeline_(timeline) {}
 
 void ToolRegions::fence(callback_chainer& next, Thread& thread) {
-  const double start = clock_.now();
-  if (!next.fence()) return;
-  const double now = clock_.now();
-  HostTimeline::add_wait(thread, thread.tables.tree.current(), now - start, now);
-  thread.tool_region_cost.add(now - start);
+  constexpr std::uint32_t any_device = UINT32_MAX;
+  thread.tool_region_cost.add(timeline_.wait_in(thread, any_device, [&] { return next.fence(); }));
 }
 
 /// The regions around it go first, so that the tool sees its whole path. They stay until their

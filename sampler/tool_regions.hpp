@@ -11,7 +11,7 @@ namespace kokkos_overlays::sampler {
 class ToolRegions {
  public:
   /// Construct it during Setup.
-  ToolRegions(const Plan& plan, const Clock& clock);
+  ToolRegions(const Plan& plan, const Clock& clock, const HostTimeline& timeline);
 
   /// Whether the tool gets every region, so that none can take the fast path.
   bool forwards_all() const { return forwards_all_; }
@@ -62,6 +62,7 @@ class ToolRegions {
   bool surrounds_picks_;
   experimental::CallbackSet fenced_;
   const Clock& clock_;
+  const HostTimeline& timeline_;
 };
 
 }  // namespace kokkos_overlays::sampler

@@ -50,7 +50,8 @@ void add_limits(const Run& run, std::vector<std::string>& notes) {
 
 std::optional<std::string> describe_hang(const profile::Header& run) {
   const double idle = run.kernel_idle_seconds.value_or(run.idle_seconds.value_or(0));
-  if (run.complete || idle < std::max(0.5, 0.05 * run.wall_seconds)) return std::nullopt;
+  if (run.complete || idle < std::max(profile::brief_pause, 0.05 * run.wall_seconds))
+    return std::nullopt;
   return "At its last flush the run had launched no kernel for " + support::format_duration(idle) +
          ", so it may hang. kokkos-overlay status shows where each rank is. A hang would mislead "
          "the advice on imbalance, MPI and host code, so there is none.";
@@ -92,6 +93,7 @@ AdviceList advise(const Run& run) {
     for (Advice& found : rule.find(context)) {
       if (found.listed_because.empty() && !context.is_worthwhile(found.saving_seconds)) continue;
       found.rule = rule.name;
+      found.sources = advice::sources_of(found, rule.names, run.merged);
       found.saving_seconds =
           std::min(found.saving_seconds, run.wall_seconds) / static_cast<double>(run.ranks);
       list.advice.push_back(std::move(found));

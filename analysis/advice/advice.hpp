@@ -14,7 +14,8 @@ struct Advice {
   std::vector<std::string> subjects;  ///< The kernels, View, call or region that it is about.
   std::string title;                  ///< If it is set, a headline has it in place of the subjects.
   profile::Path regions;              ///< The regions around all of them.
-  double saving_seconds = 0;          ///< It is wall time, so for several ranks it is their mean.
+  std::vector<profile::Source> sources;  ///< Where to act, as far as that is known.
+  double saving_seconds = 0;  ///< It is wall time, so for several ranks it is their mean.
   /// The saving is all of the subject's time, of which a change will win only a part.
   bool is_upper_bound = false;
   /// With a reason, it is listed even if it saves little. The reason follows "Saves only 4 ms,

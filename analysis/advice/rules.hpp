@@ -7,6 +7,7 @@
 
 #include "analysis/advice/advice.hpp"
 #include "analysis/advice/context.hpp"
+#include "analysis/advice/sources.hpp"
 
 namespace kokkos_overlays::analysis::advice {
 
@@ -21,6 +22,7 @@ struct Rule {
   const char* name;
   Needs needs;
   Finder* find;
+  Names names = Names::no_code;
   bool is_misled_by_hang = false;
 };
 
@@ -29,17 +31,18 @@ Finder find_costly_mpi;
 Finder find_shared_cores, find_idle_cores, find_shared_gpus, find_debug_options, find_memory_growth;
 
 /// `mpi` and `host-code` come last, because they get the time that no other rule has explained.
-inline constexpr std::array rules{Rule{"placement", Needs::kernels, find_shared_cores},
-                                  Rule{"placement", Needs::kernels, find_idle_cores},
-                                  Rule{"placement", Needs::kernels, find_shared_gpus},
-                                  Rule{"build", Needs::kernels, find_debug_options},
-                                  Rule{"memory-growth", Needs::kernels, find_memory_growth},
-                                  Rule{"fuse", Needs::successors, find_chains},
-                                  Rule{"reuse-view", Needs::kernels, find_repeated_views},
-                                  Rule{"copy", Needs::whole_run, find_copies},
-                                  Rule{"fence", Needs::whole_run, find_fences},
-                                  Rule{"imbalance", Needs::kernels, find_imbalance, true},
-                                  Rule{"mpi", Needs::kernels, find_costly_mpi, true},
-                                  Rule{"host-code", Needs::whole_run, find_host_code, true}};
+inline constexpr std::array rules{
+    Rule{"placement", Needs::kernels, find_shared_cores},
+    Rule{"placement", Needs::kernels, find_idle_cores},
+    Rule{"placement", Needs::kernels, find_shared_gpus},
+    Rule{"build", Needs::kernels, find_debug_options},
+    Rule{"memory-growth", Needs::kernels, find_memory_growth, Names::label},
+    Rule{"fuse", Needs::successors, find_chains, Names::kernel},
+    Rule{"reuse-view", Needs::kernels, find_repeated_views, Names::label},
+    Rule{"copy", Needs::whole_run, find_copies, Names::copy},
+    Rule{"fence", Needs::whole_run, find_fences, Names::fence},
+    Rule{"imbalance", Needs::kernels, find_imbalance, Names::region, true},
+    Rule{"mpi", Needs::kernels, find_costly_mpi, Names::mpi, true},
+    Rule{"host-code", Needs::whole_run, find_host_code, Names::host_code, true}};
 
 }  // namespace kokkos_overlays::analysis::advice

@@ -69,6 +69,19 @@ double added_wait_for_core(const Comparison& comparison) {
   return work_before > 0 ? after - before * work_after / work_before : 0;
 }
 
+/// Names a function whose growth is much of the whole run's.
+std::string blame_function(const Comparison& comparison) {
+  if (!comparison.whole || comparison.whole->functions.empty()) return "";
+  const std::vector<Change>& functions = comparison.whole->functions;
+  const Change& most =
+      *std::max_element(functions.begin(), functions.end(),
+                        [](const Change& a, const Change& b) { return a.growth() < b.growth(); });
+  const bool is_sure = most.verdict == Verdict::slower || most.verdict == Verdict::is_new;
+  if (!is_sure || most.growth() < named_share * comparison.wall.growth()) return "";
+  return " In the host code, " + support::quote_name(most.name) + " grew most, by " +
+         support::format_duration(most.growth()) + ".";
+}
+
 std::string describe(const Cause& cause) {
   std::string text = "+" + support::format_duration(cause.seconds) + " in ";
   if (cause.kind == SpanKind::host_code) {
@@ -139,7 +152,7 @@ std::string explain_wall_time(const Comparison& comparison) {
                             : " No single kernel explains it, and only kernels were compared.";
   }
   return hint + " The largest growth" + (comparison.ranks > 1 ? ", summed over the ranks," : "") +
-         " is " + support::join(parts, "; then ") + ".";
+         " is " + support::join(parts, "; then ") + "." + blame_function(comparison);
 }
 
 }  // namespace kokkos_overlays::analysis

@@ -118,6 +118,7 @@ WholeRunChanges compare_whole_runs(const Sides& sides, const Matching& matching,
   whole.outside_regions = change_of("", regions.extract(regions.begin()).mapped(), method);
   whole.regions = changes_of(regions, method);
   for (Change& region : whole.regions) region.name = region.key.back();
+  whole.functions = changes_of(function_subjects(sides), method);
   const Subjects copies = copy_subjects(sides, matching);
   whole.copies = changes_of(copies, method);
   whole.copy_total = sum_of(copies);

@@ -28,6 +28,7 @@ struct WholeRunChanges {
   std::vector<Change> breakdown;  ///< Each part is named by its key in a profile.
   Change outside_regions;         ///< Its `host_seconds` are the host code outside any region.
   std::vector<Change> regions;
+  std::vector<Change> functions;
   std::vector<Change> copies;
   Change copy_total;
   std::vector<Change> fences;

@@ -1,8 +1,10 @@
 #include "analysis/diff/subjects.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
+#include "analysis/functions.hpp"
 #include "analysis/mpi.hpp"
 #include "analysis/ranks.hpp"
 #include "profile/timelines.hpp"
@@ -157,6 +159,30 @@ Subjects mpi_subjects(const Sides& sides) {
   return collect(sides, [](const ComparedRun& run, const auto& put) {
     for (const profile::MpiCall& row : run.merged.mpi) put({row.name}, measure_of(row));
   });
+}
+
+Subjects function_subjects(const Sides& sides) {
+  // A function with fewer samples in every run may be missing from a run by chance.
+  constexpr std::uint64_t least_samples = 10;
+  std::set<std::string> frequent;
+  bool all_sampled = true;
+  Subjects subjects = collect(sides, [&](const ComparedRun& run, const auto& put) {
+    all_sampled = all_sampled && run.merged.cpu_rate;
+    std::map<std::string, profile::Function> sums;
+    for (const profile::Function& row : run.merged.functions) {
+      if (!row.kernel) profile::merge_columns(sums[label_of(row)], row);
+    }
+    for (const auto& [name, sum] : sums) {
+      const auto [low, high] = sampling_error(sum.samples);
+      put({name}, time_of(sum.seconds, {(1 - low) * sum.seconds, (high - 1) * sum.seconds}));
+      if (sum.samples >= least_samples) frequent.insert(name);
+    }
+  });
+  Subjects kept;
+  for (const std::string& name : frequent) {
+    if (all_sampled) kept.insert(subjects.extract({name}));
+  }
+  return kept;
 }
 
 Subjects memory_subjects(const Sides& sides) {

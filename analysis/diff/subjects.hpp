@@ -27,6 +27,8 @@ Subjects copy_subjects(const Sides& sides, const Matching& matching);
 Subjects fence_subjects(const Sides& sides, const Matching& matching);
 bool all_measure_mpi(const Sides& sides);
 Subjects mpi_subjects(const Sides& sides);
+/// The functions of the host code. There are none unless all runs took samples.
+Subjects function_subjects(const Sides& sides);
 /// The peak of each memory space, in `bytes`.
 Subjects memory_subjects(const Sides& sides);
 

@@ -37,6 +37,7 @@ std::string as_text(const analysis::AdviceList& list, const Run& run, std::size_
     text += labelled(label, headline_of(advice), width);
     text += labelled(indent, saving_of(advice, run), width);
     text += labelled(indent + "Why: ", advice.evidence, width);
+    text += labelled(indent + "At:  ", lines_of(advice), width);
     text += labelled(indent + "Do:  ", advice.action, width);
   }
   const std::vector<std::string> notes = notes_of(list);
@@ -48,9 +49,14 @@ std::string as_text(const analysis::AdviceList& list, const Run& run, std::size_
 std::string as_json(const analysis::AdviceList& list, const Run& run) {
   Json all = Json::array();
   for (const analysis::Advice& advice : list.advice) {
+    Json sources = Json::array();
+    for (const profile::Source& source : advice.sources)
+      sources.push_back({{"file", source.file}, {"line", source.line}});
     all.push_back({{"rule", advice.rule},
                    {"subjects", advice.subjects},
                    {"regions", advice.regions},
+                   {"source", sources.empty() ? Json() : sources.front()},
+                   {"sources", sources},
                    {"saving_seconds", advice.saving_seconds},
                    {"upper_bound", advice.is_upper_bound},
                    {"evidence", advice.evidence},

@@ -26,6 +26,13 @@ std::string saving_of(const analysis::Advice& advice, const analysis::Run& run) 
          support::percent_of(advice.saving_seconds, wall) + " of the run.";
 }
 
+std::string lines_of(const analysis::Advice& advice) {
+  std::vector<std::string> lines;
+  lines.reserve(advice.sources.size());
+  for (const profile::Source& source : advice.sources) lines.push_back(source.text());
+  return support::join(lines, ", ");
+}
+
 std::vector<std::string> notes_of(const analysis::AdviceList& list) {
   std::vector<std::string> notes = list.notes;
   if (list.advice.empty()) {

@@ -12,6 +12,8 @@ namespace kokkos_overlays::cli {
 std::string headline_of(const analysis::Advice& advice);
 /// `Saves about 460 ms, 12.3% of the run.`
 std::string saving_of(const analysis::Advice& advice, const analysis::Run& run);
+/// `cg.cpp:57, cg.cpp:60`, or nothing.
+std::string lines_of(const analysis::Advice& advice);
 /// The list's notes, after a sentence that says so if there is no advice.
 std::vector<std::string> notes_of(const analysis::AdviceList& list);
 /// A sentence that points to `advise`, or none if it has nothing to say.

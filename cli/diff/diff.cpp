@@ -25,7 +25,7 @@ analysis::Side load_side(const std::vector<std::string>& names) {
                                ": it is given twice on one side, which would hide the noise "
                                "between runs.");
     }
-    side.push_back(analysis::to_compare(quote_path(name), load_run(files).merged));
+    side.push_back(analysis::to_compare(quote_path(name), load_merged(files)));
   }
   return side;
 }

@@ -85,6 +85,9 @@ Json whole_run_json(const WholeRunChanges& whole) {
   json["regions"] = list_of(whole.regions, [](const Change& region) {
     return change_json({{"path", region.key}}, region, region_side);
   });
+  json["functions"] = list_of(whole.functions, [](const Change& function) {
+    return change_json({{"name", function.name}}, function, time_side);
+  });
   json["copies"] = list_of(whole.copies, [](const Change& copy) {
     return change_json(copy_identity(copy.key), copy, copy_side);
   });

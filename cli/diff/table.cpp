@@ -191,6 +191,14 @@ std::string call_table(const char* title, const std::vector<Change>& calls, cons
   return grid.render(width) + more_rows(calls.size() - shown.size(), width);
 }
 
+std::string function_table(const std::vector<Change>& functions, std::size_t width) {
+  Grid grid = grid_of("Function in host code", {{"Bounds", 1}});
+  const std::set<std::size_t> shown = notable_rows(functions, longest_spans);
+  for (const std::size_t i : shown)
+    grid.add(line_of(functions[i].name, functions[i], {bounds_cell(functions[i].bounds)}));
+  return grid.render(width) + more_rows(functions.size() - shown.size(), width);
+}
+
 std::string memory_table(const std::vector<Change>& spaces, std::size_t width) {
   Grid grid("Peak memory", {{"Before", 2}, {"After", 1}, {"Change"}});
   for (const Change& space : spaces) {
@@ -268,6 +276,7 @@ std::string as_table(const Comparison& comparison, const Gate& gate, std::size_t
   if (!whole.regions.empty()) {
     blocks.push_back(region_table(whole.regions, comparison.ranks > 1, width));
   }
+  if (!whole.functions.empty()) blocks.push_back(function_table(whole.functions, width));
   if (!comparison.kernels.empty()) blocks.push_back(kernel_table(comparison, gate, width));
   if (whole.mpi && !whole.mpi->calls.empty())
     blocks.push_back(

@@ -13,6 +13,7 @@
 #include "analysis/runs.hpp"
 #include "cli/io/console.hpp"
 #include "cli/io/files.hpp"
+#include "cli/sources/sources.hpp"
 #include "profile/reader.hpp"
 #include "support/text.hpp"
 
@@ -63,7 +64,7 @@ class RunLoader {
   explicit RunLoader(const std::vector<std::string>& files) : files_(files), source_(files) {}
 
   /// Returns nothing as soon as a file may be of another run than the first.
-  std::optional<analysis::Run> merge_if_one_run() {
+  std::optional<profile::Profile> merge_if_one_run() {
     std::optional<std::string> run_id;
     std::map<std::uint64_t, std::size_t> file_of_rank;
     struct OtherRun {};
@@ -78,17 +79,18 @@ class RunLoader {
     }
   }
 
-  analysis::Run merge(const analysis::Members& members,
-                      const std::function<void(std::size_t, const profile::Header&)>& check = {}) {
+  profile::Profile merge(
+      const analysis::Members& members,
+      const std::function<void(std::size_t, const profile::Header&)>& check = {}) {
     std::vector<std::string> names;
     for (const std::size_t index : members) names.push_back(quote_path(files_[index]));
     Progress progress(members.size());
-    return analysis::Run(analysis::merge(names, [&](std::size_t index) {
+    return analysis::merge(names, [&](std::size_t index) {
       progress.show(index + 1);
       profile::Profile part = source_.take(members[index]);
       if (check) check(index, part);
       return part;
-    }));
+    });
   }
 
   /// The runs, earliest first. It warns of the files that it leaves out.
@@ -112,8 +114,8 @@ class RunLoader {
   }
 
   /// The earliest run and its files. It warns of any others.
-  std::pair<analysis::Run, analysis::Members> first_run() {
-    if (std::optional<analysis::Run> run = merge_if_one_run())
+  std::pair<profile::Profile, analysis::Members> first_run() {
+    if (std::optional<profile::Profile> run = merge_if_one_run())
       return {std::move(*run), all_files()};
     const std::vector<analysis::Members> runs = sort();
     refuse_strangers(runs);
@@ -165,6 +167,11 @@ class RunLoader {
   std::vector<profile::Header> headers_;
 };
 
+analysis::Run with_sources(profile::Profile merged) {
+  find_sources(merged);
+  return analysis::Run(std::move(merged));
+}
+
 /// The files of the run that `NAME@N` stands for, or nothing for any other name.
 std::vector<std::string> files_of_numbered_run(const std::string& name) {
   const std::size_t at = name.rfind('@');
@@ -209,8 +216,12 @@ std::vector<std::string> profile_files(const std::string& name, Programs program
   return files;
 }
 
-analysis::Run load_run(const std::vector<std::string>& files) {
+profile::Profile load_merged(const std::vector<std::string>& files) {
   return RunLoader(files).first_run().first;
+}
+
+analysis::Run load_run(const std::vector<std::string>& files) {
+  return with_sources(load_merged(files));
 }
 
 void for_each_part(const std::vector<std::string>& files,
@@ -218,16 +229,18 @@ void for_each_part(const std::vector<std::string>& files,
                    const std::function<void(const analysis::Run&)>& visit) {
   RunLoader loader(files);
   const auto [run, members] = loader.first_run();
-  begin(run, members.size());
-  for (const std::size_t index : members) visit(loader.merge({index}));
+  begin(analysis::Run(run), members.size());
+  for (const std::size_t index : members) visit(analysis::Run(loader.merge({index})));
 }
 
 void for_each_run(const std::vector<std::string>& files, const RunVisitor& visit) {
   RunLoader loader(files);
-  if (const std::optional<analysis::Run> run = loader.merge_if_one_run()) return visit(*run, 1, 1);
+  if (std::optional<profile::Profile> run = loader.merge_if_one_run())
+    return visit(with_sources(std::move(*run)), 1, 1);
   const std::vector<analysis::Members> runs = loader.sort();
   loader.refuse_strangers(runs);
-  for (std::size_t i = 0; i < runs.size(); ++i) visit(loader.merge(runs[i]), i + 1, runs.size());
+  for (std::size_t i = 0; i < runs.size(); ++i)
+    visit(with_sources(loader.merge(runs[i])), i + 1, runs.size());
 }
 
 }  // namespace kokkos_overlays::cli

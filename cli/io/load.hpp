@@ -21,9 +21,11 @@ std::vector<std::string> profile_files(const std::string& name,
 
 /// Reads and merges the files. It warns and leaves out what an earlier run has left over, and all
 /// but the first of the runs of one recording or job. Throws with the file's name and the cause.
+profile::Profile load_merged(const std::vector<std::string>& files);
+/// The same with the source lines that can be found.
 analysis::Run load_run(const std::vector<std::string>& files);
 
-/// Gives `begin` the run that `load_run` returns and the number of its files, and then gives
+/// Gives `begin` the run that `load_merged` returns and the number of its files, and then gives
 /// `visit` each of those files alone.
 void for_each_part(const std::vector<std::string>& files,
                    const std::function<void(const analysis::Run&, std::size_t parts)>& begin,

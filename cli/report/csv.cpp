@@ -49,6 +49,10 @@ std::string cell(double value) { return fmt::format("{:.12g}", value); }
 std::string cell(std::uint64_t value) { return std::to_string(value); }
 std::string cell(bool value) { return value ? "true" : "false"; }
 
+std::string cell(const profile::Source& source) {
+  return cell(source.file + ":" + std::to_string(source.line));
+}
+
 /// A list of objects stays JSON.
 template <class Object>
 std::string cell(const std::vector<Object>& objects) {
@@ -102,8 +106,11 @@ template <class RowType>
 Line line_of(const RowType& row, const Run& run) {
   Line line;
   Line about_mpi;
+  Line source;
   RowType::columns([&](const char* key, auto member, profile::Need, auto) {
-    add_column(is_about_mpi(key) ? about_mpi : line, key, row.*member);
+    const std::string_view name = key;
+    if (name == "call_stack" || name == "addresses") return;
+    add_column(name == "source" ? source : is_about_mpi(key) ? about_mpi : line, key, row.*member);
   });
   if constexpr (std::is_base_of_v<profile::Timed, RowType>) {
     const std::optional<analysis::Spread> spread = run.spread_of(row, profile::Tally(row));
@@ -111,6 +118,7 @@ Line line_of(const RowType& row, const Run& run) {
     line.emplace_back("wall_share", cell(fraction(row.seconds, run.wall_seconds)));
   }
   if (run.merged.mpi_seconds) line.insert(line.end(), about_mpi.begin(), about_mpi.end());
+  if (!run.merged.modules.empty()) line.insert(line.end(), source.begin(), source.end());
   return line;
 }
 
@@ -130,6 +138,7 @@ Line kernel_line(const Node& kernel, const profile::Path& regions, const Run& ru
   row.regions = regions;
   row.self_seconds = kernel.self_seconds;
   row.picks = kernel.picks;
+  row.source = kernel.source;
   row.holds_kernels = kernel.holds_kernels;
   row.folded = kernel.folded;
   if (const auto& spread = kernel.spread) {
@@ -142,7 +151,7 @@ Line kernel_line(const Node& kernel, const profile::Path& regions, const Run& ru
   const auto place = [](const auto& column) {
     return std::pair(
         std::find(first_kernel_columns.begin(), first_kernel_columns.end(), column.first),
-        column.first == "picks");
+        column.first == "picks" || column.first == "source");
   };
   std::stable_sort(line.begin(), line.end(),
                    [&](const auto& a, const auto& b) { return place(a) < place(b); });

@@ -14,17 +14,25 @@ using support::format_duration;
 
 constexpr const char* unknown = "-";
 
-std::string interval_text(const profile::Tally& tally) {
+std::string interval_of(const profile::Tally& tally) {
   const std::optional<profile::Interval> bounds = tally.bounds();
   const double seconds = tally.seconds().value_or(0);
   if (!bounds) return unknown;
   if (bounds->low == bounds->high && !tally.partial()) return "exact";
   if (seconds == 0) return unknown;
-  const std::string below = signed_percent(bounds->low / seconds - 1);
-  return "-" + below.substr(1) + " " + signed_percent(bounds->high / seconds - 1);
+  return interval_text({bounds->low / seconds, bounds->high / seconds});
 }
 
 }  // namespace
+
+std::string interval_text(const profile::Interval& factors) {
+  return "-" + signed_percent(factors.low - 1).substr(1) + " " + signed_percent(factors.high - 1);
+}
+
+std::string source_text(const std::optional<profile::Source>& source) {
+  constexpr std::size_t longest_file = 21;
+  return source ? source->text(longest_file) : "";
+}
 
 std::string time_text(const profile::Tally& tally) {
   if (!tally.seconds()) return unknown;
@@ -43,8 +51,9 @@ Figures figures_of(const Node& node, const Run& run) {
   figures.share = share_text(tally.seconds(), run);
   if (tally.launches() > 0 || node.sums_kernels)
     figures.launches = std::to_string(tally.launches());
+  figures.source = source_text(node.source);
   if (node.is_plain) return figures;
-  figures.interval = interval_text(tally);
+  figures.interval = interval_of(tally);
   if (node.is_kernel()) {
     const std::optional<double> seconds = tally.seconds_per_launch();
     figures.per_launch = seconds ? format_duration(*seconds) : unknown;

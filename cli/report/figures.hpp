@@ -22,6 +22,7 @@ struct Figures {
   std::string per_launch;  ///< Only a kernel has it. It ends in `*` if that is latency-bound.
   std::string imbalance;
   std::string slowest_rank;
+  std::string source;
 };
 
 /// The figures of the node's own row. For a device kernel, the time is the device's.
@@ -33,6 +34,9 @@ Figures tree_figures_of(const Node& node, const Run& run);
 bool is_whole_row(const Node& node);
 
 std::string time_text(const profile::Tally& tally);
+/// From the factors by which the bounds differ from the time.
+std::string interval_text(const profile::Interval& factors);
+std::string source_text(const std::optional<profile::Source>& source);
 std::string share_text(const std::optional<double>& seconds, const Run& run);
 
 /// The node's name, after `fence: ` or `copy: ` and with a copy's direction.

@@ -26,13 +26,18 @@ std::string last_frame(const std::string& name) {
 
 std::string as_folded(const Run& run) {
   std::string text;
+  const auto add = [&](const std::string& stack, const Node& leaf) {
+    constexpr double nanoseconds_per_second = 1e9;
+    text += stack + last_frame(tree_name_of(leaf)) + " " +
+            support::format_fixed(leaf.tree_seconds * nanoseconds_per_second, 0) + "\n";
+  };
   for_each_node(run, [&](const Node& node, const profile::Path& regions) {
     const bool has_time = run.is_whole() ? node.tree_seconds > 0 : node.tally.seconds().has_value();
     if (node.is_region() || !has_time) return;
-    for (const std::string& region : regions) text += frame(region) + ";";
-    constexpr double nanoseconds_per_second = 1e9;
-    text += last_frame(tree_name_of(node)) + " " +
-            support::format_fixed(node.tree_seconds * nanoseconds_per_second, 0) + "\n";
+    std::string stack;
+    for (const std::string& region : regions) stack += frame(region) + ";";
+    if (node.children.empty()) add(stack, node);
+    for (const Node& function : node.children) add(stack + frame(node.name) + ";", function);
   });
   return text;
 }

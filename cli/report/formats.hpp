@@ -10,7 +10,7 @@
 
 namespace kokkos_overlays::cli {
 
-enum class Grouping { kernel, region, time };
+enum class Grouping { kernel, region, time, function };
 
 struct TableLayout {
   Grouping by = Grouping::kernel;

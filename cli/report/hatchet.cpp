@@ -13,13 +13,21 @@ Json frame_of(const Node& node) {
   return frame;
 }
 
-/// Hatchet takes a metric without `(inc)` for the node's own part. A region's is its host code.
+double own_seconds_of(const Node& region) {
+  for (const Node& child : region.children) {
+    if (child.type == SpanKind::host_code && child.children.empty()) return child.tree_seconds;
+  }
+  return 0;
+}
+
+/// Hatchet takes a metric without `(inc)` for the node's own part. A region's is its host code,
+/// unless that is divided among functions.
 Json metrics_of(const Node& node, const Run& run) {
   const profile::Tally kernels = node.all_kernels();
   const Json time = run.is_whole() || node.tally.seconds() ? Json(node.tree_seconds) : Json();
   const std::optional<profile::Interval> bounds =
       is_whole_row(node) ? node.tally.bounds() : std::nullopt;
-  Json metrics{{"time", node.is_region() ? Json(node.seconds_in(SpanKind::host_code)) : time},
+  Json metrics{{"time", node.is_region() ? Json(own_seconds_of(node)) : time},
                {"time (inc)", time},
                {"time low (inc)", bounds ? Json(bounds->low) : Json()},
                {"time high (inc)", bounds ? Json(bounds->high) : Json()},
@@ -40,7 +48,11 @@ Json metrics_of(const Node& node, const Run& run) {
 Json tree_of(const Node& node, const Run& run) {
   Json children = Json::array();
   for (const Node& child : node.children) {
-    if (child.type != SpanKind::host_code) children.push_back(tree_of(child, run));
+    if (child.type != SpanKind::host_code) {
+      children.push_back(tree_of(child, run));
+      continue;
+    }
+    for (const Node& function : child.children) children.push_back(tree_of(function, run));
   }
   return {{"frame", frame_of(node)},
           {"metrics", metrics_of(node, run)},

@@ -70,7 +70,8 @@ Json node_data(const Node& node, const std::string& label, const Run& run) {
     data["kind"] = support::format_bytes(*node.bytes);
   if (node.efficiency)
     data["kind"] = "Parallel efficiency " + support::percent(node.efficiency->parallel);
-  if (node.is_region()) data["children"] = nodes_data(node.children, run);
+  if (node.source) data["source"] = node.source->text();
+  if (node.is_region() || !node.children.empty()) data["children"] = nodes_data(node.children, run);
   return data;
 }
 
@@ -131,6 +132,8 @@ Json listings_data(const Run& run) {
   const RowLimit limit{1000, "see --format csv"};
   return {{"regions", listing_data(region_listing(run, limit))},
           {"efficiency", listing_data(efficiency_listing(run, {10, limit.hint}))},
+          {"functions", listing_data(function_listing(run, {20, limit.hint}))},
+          {"hot-lines", listing_data(hot_line_listing(run, {5, ""}, 5))},
           {"mpi", listing_data(mpi_listing(run, limit))},
           {"mpi-places", listing_data(mpi_place_listing(run, {20, limit.hint}))},
           {"fences", listing_data(fence_listing(run, limit))},
@@ -273,6 +276,7 @@ Json advice_data(const Run& run) {
     changes.push_back({{"headline", headline_of(advice)},
                        {"saving", saving_of(advice, run)},
                        {"evidence", advice.evidence},
+                       {"lines", lines_of(advice)},
                        {"action", advice.action}});
   }
   return {{"changes", std::move(changes)}, {"notes", list.notes}};

@@ -18,7 +18,8 @@ using Cells = std::vector<std::string>;
 
 /// The order in which columns are left out of a narrow table.
 struct Drop {
-  static constexpr int first = 1, second = 2, third = 3, fourth = 4, fifth = 5, last = 6;
+  static constexpr int first = 1, second = 2, source = 3, third = 4, fourth = 5, fifth = 6,
+                       last = 7;
 };
 
 /// Starts a listing whose lines are made with `add_line`.
@@ -32,6 +33,11 @@ Listing listing_of(std::string title, std::vector<Grid::Column> columns, const R
 
 void add_line(Listing& listing, Grid::Line line, const Figures& figures, const Run& run) {
   if (run.ranks > 1) line.cells.insert(line.cells.end(), {figures.imbalance, figures.slowest_rank});
+  if (!figures.source.empty()) {
+    if (listing.columns.back().title != "Source")
+      listing.columns.push_back({"Source", Drop::source});
+    line.cells.push_back(figures.source);
+  }
   listing.lines.push_back(std::move(line));
 }
 

@@ -42,6 +42,10 @@ Listing mpi_listing(const Run& run, const RowLimit& limit);
 Listing mpi_place_listing(const Run& run, const RowLimit& limit);
 /// The run, and the regions that lose most.
 Listing efficiency_listing(const Run& run, const RowLimit& limit);
+/// The functions of each region's host code.
+Listing function_listing(const Run& run, const RowLimit& limit);
+/// Where the longest kernels on the host spend their time. A limit of 0 lines shows all.
+Listing hot_line_listing(const Run& run, const RowLimit& kernels, std::size_t most_lines);
 Listing section_listing(const Run& run, const RowLimit& limit);
 /// The limit counts the labels of each memory space.
 Listing memory_listing(const Run& run, const RowLimit& limit);

@@ -18,7 +18,7 @@ Listing mpi_place_listing(const Run& run, const RowLimit& limit) {
   const std::size_t shown = shown_of(places.size(), limit);
   for (std::size_t i = 0; i < shown; ++i) {
     const profile::MpiPlace& place = places[i];
-    listing.lines.push_back({place.name,
+    listing.lines.push_back({place.name + (place.source ? " at " + place.source->text() : ""),
                              {support::format_duration(place.seconds),
                               share_text(place.seconds, run), std::to_string(place.calls)}});
     // Two names of kernels would not fit on the line.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "analysis/advice/advice.hpp"
+#include "analysis/functions.hpp"
 #include "analysis/processes.hpp"
 #include "analysis/ranks.hpp"
 #include "analysis/status.hpp"
@@ -95,6 +96,13 @@ void warn_of_process(const Run& run, Notes& notes) {
   if (const std::optional<std::string>& cause = run.merged.mpi_missed)
     notes.push_back(support::describe_missed_mpi(run.merged.mpi_seconds.has_value(),
                                                  support::printable(*cause)));
+  if (const std::optional<std::string>& cause = run.merged.cpu_missed) {
+    notes.push_back((run.merged.cpu_rate ? "Some samples of functions were lost: "
+                                         : "Functions were not sampled: ") +
+                    support::printable(*cause) + ".");
+  }
+  if (const std::optional<std::string>& cause = run.merged.sources_missed)
+    notes.push_back("Source lines are missing: " + support::printable(*cause) + ".");
   const std::optional<profile::Process>& process = run.merged.process;
   if (process && !process->run_queue_seconds) {
     notes.emplace_back(
@@ -401,6 +409,13 @@ std::vector<std::string> legend_of(const Run& run) {
         "the "
         "most work over the elapsed time, and parallel efficiency is their product. Waiting is an "
         "estimate: the time beyond the fastest call of the same size.");
+  }
+  const auto regions = analysis::host_code_of(run.merged);
+  if (std::any_of(regions.begin(), regions.end(),
+                  [](const auto& region) { return region.second.unsampled_seconds > 0; })) {
+    legend.emplace_back(
+        "Time with no samples is in system calls, asleep, waiting for a core, or on another "
+        "thread.");
   }
   if (run.has_device_timeline()) {
     legend.emplace_back(

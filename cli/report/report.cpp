@@ -34,16 +34,17 @@ void refuse_idle_options(const ReportOptions& options, const std::string& format
     throw std::runtime_error("--table " + options.table + " does not work with the format " +
                              format + ". Add --format csv.");
   }
-  if (options.by == "time" && !options.table.empty()) {
-    throw std::runtime_error("--by time shows the history, so it does not work with --table " +
-                             options.table + ".");
+  if ((options.by == "time" || options.by == "function") && !options.table.empty()) {
+    throw std::runtime_error("--by " + options.by + " shows the " +
+                             (options.by == "time" ? "history" : "functions") +
+                             ", so it does not work with --table " + options.table + ".");
   }
   if (!options.by.empty() && !options.table.empty() && options.table != "kernels") {
     throw std::runtime_error("--by groups kernels, so it does not work with --table " +
                              options.table + ".");
   }
-  // The page and the JSON always have the history.
-  if (options.by == "time" && !is_tree && format != "tau") return;
+  // The page and the JSON always have the history and the functions.
+  if ((options.by == "time" || options.by == "function") && !is_tree && format != "tau") return;
   if (!options.by.empty() && format != "table" && format != "csv") {
     throw std::runtime_error("--by works with the formats table and csv only, not with " + format +
                              ".");
@@ -65,6 +66,7 @@ Run kernels_only(const Run& run) {
 
 std::string as_csv(const Run& run, const ReportOptions& options) {
   if (options.by == "time") return table_as_csv(run, "history");
+  if (options.by == "function") return table_as_csv(run, "functions");
   if (options.table.empty() || options.table == "kernels") {
     return kernels_as_csv(run, options.by == "kernel" ? Grouping::kernel : Grouping::region);
   }
@@ -89,13 +91,21 @@ std::string render(const Run& run, const std::string& format, const ReportOption
         "this profile has no history, because an earlier release wrote it. Record the run again "
         "to get one.");
   }
+  if ((options.by == "function" || options.table == "functions") && !run.merged.cpu_rate) {
+    throw std::runtime_error(
+        "this profile has no functions: " +
+        support::printable(run.merged.cpu_missed.value_or(
+            "KOKKOS_TOOLS_SAMPLER_CPU_RATE was 0, or an earlier release recorded it")) +
+        ".");
+  }
   if (format == "html") return as_html(run);
   if (format == "json") return as_profile(run);
   if (format == "csv") return as_csv(run, options);
   if (format == "table") {
-    const Grouping by = options.by == "time"     ? Grouping::time
-                        : options.by == "region" ? Grouping::region
-                                                 : Grouping::kernel;
+    const Grouping by = options.by == "time"       ? Grouping::time
+                        : options.by == "function" ? Grouping::function
+                        : options.by == "region"   ? Grouping::region
+                                                   : Grouping::kernel;
     return as_table(run, {by, output.width(), output.is_terminal(), options.top});
   }
   const auto as_tree = format == "folded" ? as_folded : as_hatchet;
@@ -125,7 +135,8 @@ std::vector<std::string> report_tables() {
   profile::for_each_table([&](const char* key, auto /*table*/, profile::Need need) {
     if (need != profile::Need::if_set) tables.emplace_back(key);
   });
-  tables.insert(tables.end(), {"breakdown", "metadata", "processes", "mpi", "mpi_places"});
+  tables.insert(tables.end(),
+                {"breakdown", "metadata", "processes", "mpi", "mpi_places", "functions"});
   return tables;
 }
 

@@ -20,11 +20,16 @@ std::vector<Listing> listings_of(const Run& run, const TableLayout& layout) {
   std::vector<Listing> listings{breakdown_listing(run), efficiency_listing(run, limit(3))};
   if (layout.by == Grouping::region) {
     listings.push_back(tree_listing(run, limit_on_terminal(40)));
+  } else if (layout.by == Grouping::function) {
+    return {listings.front(), function_listing(run, limit_on_terminal(20)),
+            hot_line_listing(run, limit(10), limit(5).most)};
   } else {
     listings.push_back(region_listing(run, limit(10)));
+    listings.push_back(function_listing(run, limit(5)));
     for (Listing& kernels : kernel_listings(run, limit_on_terminal(run.is_whole() ? 15 : 40))) {
       listings.push_back(std::move(kernels));
     }
+    listings.push_back(hot_line_listing(run, limit(1), limit(3).most));
     listings.push_back(mpi_listing(run, limit(5)));
     listings.push_back(mpi_place_listing(run, limit(3)));
     listings.push_back(fence_listing(run, limit(5)));

@@ -125,6 +125,9 @@ std::string describe(const RankGroup& group, State of_run) {
     parts.push_back("last MPI call " + support::shorten(*group.last_mpi_call));
   if (group.last_kernel && !is_in_kernel(group))
     parts.push_back("last kernel " + support::quote_name(*group.last_kernel));
+  if (group.function) parts.push_back("spinning in " + support::quote_name(*group.function));
+  if (group.system_call)
+    parts.push_back("blocked in the system call " + support::shorten(*group.system_call));
   return text + ": " + (parts.empty() ? name_of(state) : support::join(parts, "; "));
 }
 

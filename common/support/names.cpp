@@ -14,6 +14,12 @@ namespace {
 
 /// A functor or a tag is a class, whose mangled name starts with its length, `N` (nested), `Z`
 /// (local, as a lambda is) or `St`. GCC puts `*` before the name of a type without linkage.
+std::optional<std::string> demangle(const std::string& name) {
+  const std::unique_ptr<char, void (*)(void*)> text(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
+  return text ? std::optional<std::string>(text.get()) : std::nullopt;
+}
+
 std::optional<std::string> demangle_class(std::string_view name) {
   if (starts_with(name, "*")) name.remove_prefix(1);
   // The demangler recurses on the program's stack, which may be a small one.
@@ -25,12 +31,14 @@ std::optional<std::string> demangle_class(std::string_view name) {
   for (const std::string_view label : {"1D", "1d", "2D", "2d", "3D", "3d", "2nd"}) {
     if (name == label || starts_with(name, std::string(label) + "_")) return std::nullopt;
   }
-  const std::unique_ptr<char, void (*)(void*)> text(
-      abi::__cxa_demangle(std::string(name).c_str(), nullptr, nullptr, nullptr), std::free);
-  return text ? std::optional<std::string>(text.get()) : std::nullopt;
+  return demangle(std::string(name));
 }
 
 }  // namespace
+
+std::string function_name(const std::string& symbol) {
+  return starts_with(symbol, "_Z") ? demangle(symbol).value_or(symbol) : symbol;
+}
 
 bool fold_digits(std::string_view name, std::string& pattern) {
   pattern.clear();

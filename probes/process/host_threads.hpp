@@ -24,6 +24,8 @@ class HostThreads {
   /// otherwise start the runtime.
   std::optional<std::uint64_t> ask_openmp() const;
 
+  pid_t first() const { return first_; }
+
   struct Reading {
     std::optional<std::uint64_t> count;
     support::CpuSet cpus;  ///< The union of their affinities. It is empty if it is unknown.

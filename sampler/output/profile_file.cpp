@@ -29,6 +29,8 @@ void write_profile(const profile::Header& header, const Snapshot& snapshot,
                profile::Copy, profile::SampleWait, profile::Successor, profile::Memory,
                profile::Allocation, profile::Window>(snapshot, writer);
   if (header.mpi_seconds) write_tables<profile::MpiCall, profile::MpiPlace>(snapshot, writer);
+  if (header.cpu_rate) write_tables<profile::Function>(snapshot, writer);
+  write_tables<profile::Module>(snapshot, writer);
   writer.finish();
 }
 

@@ -76,6 +76,7 @@ void Snapshot::visit(const Visitor<profile::Row>& visitor) const {
     row.backend = experimental::backend_name(site.tag().backend());
     row.regions = index_.names_of(shares.first->path);
     row.folded = shares.first->name->is_pattern;
+    locate(row, shares);
     row.self_seconds = 0;
     for (const Share& share : shares) {
       *row.self_seconds += share.time->self;

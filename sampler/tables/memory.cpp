@@ -90,16 +90,16 @@ void MemoryTable::release(Live allocation) {
   ++addresses_left_;
 }
 
-void MemoryTable::allocate(const Allocate& event, PathId path, const Clock& clock) {
+const void* MemoryTable::allocate(const Allocate& event, PathId path, const Clock& clock) {
   const auto& [space_name, label, address, bytes] = event;
   const experimental::Lock lock(mutex_);
   Space& space = space_named(space_name.view());
   Row& row = row_for(space, label);
-  ++row.allocations;
+  const void* const first = row.allocations++ == 0 ? &row : nullptr;
   row.bytes += bytes;
   if (bytes == 0) {
     ++row.frees;  // It needs none.
-    return;
+    return first;
   }
 
   const bool is_listed = addresses_left_ > 0 && bytes <= largest_listed;
@@ -114,7 +114,7 @@ void MemoryTable::allocate(const Allocate& event, PathId path, const Clock& cloc
     has_unlisted_ = true;
   }
   row.set_live_bytes(row.live_bytes + bytes);
-  if (row.live_bytes <= row.most_live_bytes && space.bytes <= space.peak_bytes) return;
+  if (row.live_bytes <= row.most_live_bytes && space.bytes <= space.peak_bytes) return first;
   const double now = clock.now();
   if (row.live_bytes > row.most_live_bytes) {
     if (row.most_live_bytes > 0 && !row.trend) row.trend = std::make_unique<Trend>();
@@ -128,6 +128,7 @@ void MemoryTable::allocate(const Allocate& event, PathId path, const Clock& cloc
     space.peak_path = path;
     ++space.peaks;
   }
+  return first;
 }
 
 void MemoryTable::deallocate(const Deallocate& event) {
@@ -194,7 +195,7 @@ MemoryTable::Reading MemoryTable::read() const {
       const std::size_t next = contents.labels.size();
       const std::size_t place =
           name.is_pattern ? patterns.emplace(&name, next).first->second : next;
-      if (place == next) contents.labels.push_back({&space.name, &name, 0, 0, 0, 0, 0});
+      if (place == next) contents.labels.push_back({&space.name, &name, 0, 0, 0, 0, 0, &row});
       Label& label = contents.labels[place];
       label.allocations += row.allocations;
       label.frees += row.frees;

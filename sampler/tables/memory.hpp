@@ -30,8 +30,9 @@ class MemoryTable {
 
   explicit MemoryTable(std::uint64_t max_rows, std::size_t address_limit = most_addresses);
 
-  /// It reads the clock only if the label or the space has never held so much.
-  void allocate(const Allocate& event, PathId path, const Clock& clock);
+  /// It reads the clock only if the label or the space has never held so much. For a label's
+  /// first allocation it returns the label's `row`, and otherwise null.
+  const void* allocate(const Allocate& event, PathId path, const Clock& clock);
   /// The free of memory that was never announced is ignored. Kokkos sends such frees for the
   /// scratch space that it allocated before it loaded the tool.
   void deallocate(const Deallocate& event);
@@ -48,6 +49,7 @@ class MemoryTable {
     std::uint64_t bytes_at_peak;
     std::uint64_t most_live_bytes;
     std::uint64_t frees;
+    const void* row;  ///< It tells the label from all others. Of a family, it is the first.
     std::optional<double> growth = {};
     std::optional<std::uint64_t> most_live_allocations = {};
   };

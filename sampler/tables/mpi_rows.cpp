@@ -50,6 +50,7 @@ void Snapshot::visit(const Visitor<profile::MpiCall>& visitor) const {
       part.name = share.name->text;
       part.kind = name_of(share.site().tag().mpi_kind());
       part.regions = index_.names_of(share.path);
+      options_.code.locate(part, &share.site());
       part.calls = share.time->calls;
       share.time->store(part);
       const SpanKind around = threads_[share.thread].spans[share.time->holder].site->kind();
@@ -82,9 +83,12 @@ void Snapshot::visit(const Visitor<profile::MpiPlace>& visitor) const {
         if (kernel >= spans.size() || span.calls == 0) continue;  // It is newer than the snapshot.
         const std::uint64_t calls = std::min<std::uint64_t>(place.calls, span.calls);
         const double share = static_cast<double>(calls) / static_cast<double>(span.calls);
+        profile::Called called;
+        options_.code.locate(called, &place);
         sums[{span.site->name, name_at(kernel)}].add(
-            {span.site->name, std::string(name_at(kernel)), std::string(name_at(next[kernel])),
-             calls, is_poll ? share * span.seconds : double{place.seconds}});
+            {called, span.site->name, std::string(name_at(kernel)),
+             std::string(name_at(next[kernel])), calls,
+             is_poll ? share * span.seconds : double{place.seconds}});
       }
     }
   }

@@ -28,8 +28,21 @@ class OpenSpans {
   /// Any thread may call it. `disturbs` says that the caller is about to use the processor, and so
   /// may itself cause the stall that the poke finds.
   void poke(const Clock& clock, bool disturbs = false);
-  /// Whether the next event has to leave the fast path, for a poke or an alert.
-  bool wants_event() const { return poked_at_.load(std::memory_order_relaxed) != not_poked; }
+  /// Whether the next event has to leave the fast path, for a poke, an alert or a sample.
+  bool wants_event() const {
+    return poked_at_.load(std::memory_order_relaxed) != not_poked || has_samples();
+  }
+  /// Whether there are new samples of the instruction pointer. They belong to the current span.
+  bool has_samples() const {
+    return __atomic_load_n(static_cast<const std::uint64_t*>(samples_head_), __ATOMIC_RELAXED) !=
+           samples_read_;
+  }
+  /// There are new samples whenever the word at `head` differs from `read`.
+  void expect_samples(const std::uint64_t* head, std::uint64_t read) {
+    samples_head_ = head;
+    samples_read_ = read;
+  }
+  void expect_no_samples() { expect_samples(&no_samples, 0); }
   bool poked() const { return poked_at_.load(std::memory_order_relaxed) >= 0; }
   /// Answers a poke. It must come before the event changes the tree.
   void answer_poke(double now);
@@ -52,6 +65,7 @@ class OpenSpans {
   /// The thread begins to wait in one of the sampler's fences, directly within `site`. Other
   /// threads can see that until `add_wait` or `cancel_wait`.
   void begin_wait(const Site& site, std::uint32_t device, double now);
+  bool is_waiting() const { return waits_within_.load(std::memory_order_relaxed) != nullptr; }
   void cancel_wait() { waits_within_.store(nullptr, std::memory_order_relaxed); }
   /// Records a wait for the device, which ended at `now`, directly within `site`.
   void add_wait(Site& site, double seconds, double now);
@@ -89,6 +103,7 @@ class OpenSpans {
   double most_unnoticed(double brief_stalls) const;
 
  private:
+  static constexpr std::uint64_t no_samples = 0;
   static constexpr std::int64_t not_poked = -1;
   static constexpr std::int64_t alert = -2;
   static constexpr std::int64_t unknown_time = INT64_MAX;
@@ -120,6 +135,8 @@ class OpenSpans {
 
   /// The nanoseconds of the first poke that has not been answered.
   std::atomic<std::int64_t> poked_at_{not_poked};
+  experimental::Relaxed<const std::uint64_t*> samples_head_{&no_samples};
+  experimental::Relaxed<std::uint64_t> samples_read_;
   SpanTree& tree_;
   double last_reading_ = 0;
   experimental::Relaxed<double> last_poke_{-1};

@@ -35,23 +35,27 @@ void describe_call(const Site& site, const LastMpiCall& last, profile::OpenSpan&
 }  // namespace
 
 Snapshot::Snapshot(const SharedTables& shared, const std::vector<const ThreadTables*>& threads,
-                   const Options& options)
-    : options_(options),
+                   Options given)
+    : options_(std::move(given)),
       tables_(threads),
-      memory_(shared.memory.contents(options.now)),
-      sections_(shared.sections.rows(options.now)),
+      memory_(shared.memory.contents(options_.now)),
+      sections_(shared.sections.rows(options_.now)),
       metadata_(shared.metadata.values()) {
   // This comes first, so that its working memory is free again.
-  if (options.history != nullptr)
-    history_ = options.history->until(threads, options.now, options.moment, options.usage);
+  if (options_.history != nullptr)
+    history_ = options_.history->until(threads, options_.now, options_.moment, options_.usage);
   threads_.reserve(threads.size());
   for (const ThreadTables* thread : threads) {
     // The pairs come first, so that the times cover all of their sites.
     pairs_.push_back(thread->tree.successors().pairs());
-    threads_.push_back(measure_thread(thread->tree, thread->open, options.now, options.moment,
-                                      options.usage.run_queue_seconds.value_or(0)));
+    threads_.push_back(measure_thread(thread->tree, thread->open, options_.now, options_.moment,
+                                      options_.usage.run_queue_seconds.value_or(0)));
   }
   index_ = RowIndex(threads_, shared.catalog, history_);
+}
+
+void Snapshot::locate(profile::Called& row, const Shares& shares) const {
+  for (const Share& share : shares) options_.code.locate(row, &share.site());
 }
 
 void Snapshot::visit(const Visitor<profile::Region>& visitor) const {
@@ -64,6 +68,7 @@ void Snapshot::visit(const Visitor<profile::Region>& visitor) const {
     }
     row.path = index_.names_of(shares.first->path);
     row.folded = shares.first->name->is_pattern;
+    locate(row, shares);
     visitor(row);
   });
 }
@@ -76,6 +81,7 @@ void Snapshot::visit(const Visitor<profile::Fence>& visitor) const {
     row.backend = experimental::backend_name(shares.first->site().tag().backend());
     row.regions = index_.names_of(shares.first->path);
     row.folded = shares.first->name->is_pattern;
+    locate(row, shares);
     visitor(row);
   });
 }
@@ -94,8 +100,32 @@ void Snapshot::visit(const Visitor<profile::Copy>& visitor) const {
     }
     row.regions = index_.names_of(shares.first->path);
     row.folded = shares.first->name->is_pattern;
+    locate(row, shares);
     visitor(row);
   });
+}
+
+void Snapshot::visit(const Visitor<profile::Function>& visitor) const {
+  const auto visit_site = [&](const Site& site, PathId path, const Name* kernel) {
+    const auto [first, last] = options_.code.functions.equal_range(&site);
+    for (auto entry = first; entry != last; ++entry) {
+      profile::Function row = entry->second;
+      row.regions = index_.names_of(path);
+      if (kernel != nullptr) row.kernel = kernel->readable;
+      visitor(row);
+    }
+  };
+  visit_site(*threads_.front().spans.front().site, index_.shown(root_path), nullptr);
+  index_.for_each_row([&](const Shares& shares) {
+    for (const Share& share : shares) {
+      const bool is_kernel = share.site().kind() == SpanKind::kernel;
+      visit_site(share.site(), share.path, is_kernel ? share.name : nullptr);
+    }
+  });
+}
+
+void Snapshot::visit(const Visitor<profile::Module>& visitor) const {
+  std::for_each(options_.code.modules.begin(), options_.code.modules.end(), visitor);
 }
 
 void Snapshot::visit(const Visitor<profile::SampleWait>& visitor) const {
@@ -127,7 +157,9 @@ void Snapshot::visit(const Visitor<profile::Memory>& visitor) const {
 
 void Snapshot::visit(const Visitor<profile::Allocation>& visitor) const {
   for (const MemoryTable::Label& label : memory_.labels) {
-    visitor({*label.space, std::string(label.name->text), label.allocations, label.bytes,
+    profile::Called called;
+    options_.code.locate(called, label.row);
+    visitor({called, *label.space, std::string(label.name->text), label.allocations, label.bytes,
              label.name->is_pattern, label.most_live_bytes, label.frees, label.growth,
              label.most_live_allocations});
   }

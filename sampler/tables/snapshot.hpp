@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "profile/profile.hpp"
+#include "sampler/tables/code_rows.hpp"
 #include "sampler/tables/row_index.hpp"
 #include "sampler/tables/tables.hpp"
 
@@ -29,11 +30,12 @@ class Snapshot {
     History* history = nullptr;
     profile::WindowUsage usage = {};  ///< Since the start.
     bool measures_mpi = false;
+    CodeRows code = {};  ///< It must be no newer than the snapshot.
   };
 
   /// The first of `threads` initialized Kokkos. All of them may go on running.
   Snapshot(const SharedTables& shared, const std::vector<const ThreadTables*>& threads,
-           const Options& options);
+           Options given);
 
   /// Sets the keys that follow from the tables.
   void complete(profile::Header& header) const;
@@ -51,6 +53,8 @@ class Snapshot {
   void visit(const Visitor<profile::Copy>& visitor) const;
   void visit(const Visitor<profile::MpiCall>& visitor) const;
   void visit(const Visitor<profile::MpiPlace>& visitor) const;
+  void visit(const Visitor<profile::Function>& visitor) const;
+  void visit(const Visitor<profile::Module>& visitor) const;
   void visit(const Visitor<profile::SampleWait>& visitor) const;
   void visit(const Visitor<profile::Successor>& visitor) const;
   void visit(const Visitor<profile::Memory>& visitor) const;
@@ -75,6 +79,7 @@ class Snapshot {
     std::uint64_t count() const { return std::min(samples.count(), launches); }
   };
 
+  void locate(profile::Called& row, const Shares& shares) const;
   KernelSamples samples_of(const Shares& shares) const;
   void describe_picks(const KernelSamples& sum, profile::Row& row) const;
   void describe_progress(profile::Header& header) const;

@@ -21,7 +21,7 @@ class Clock {
   /// A clock that never changes to the counter.
   explicit Clock(Source source);
 
-  double now() const {
+  [[gnu::always_inline]] double now() const {
     const double cycle = cycle_seconds_.load(std::memory_order_relaxed);
     return cycle > 0 ? static_cast<double>(cycles() - start_cycles_) * cycle : read_source();
   }

@@ -66,7 +66,7 @@ TEST_CASE("a leak outside Kokkos is named as the growth of the process") {
 TEST_CASE("a View that is not initialized is worth keeping if its pages fault in each step") {
   const auto advice_with = [](std::uint64_t bytes, std::uint64_t faults) {
     Profile run = balanced(whole_profile_of({host_kernel("fill", 10)}));
-    run.allocations = {{"Host", "work", 500, 500 * bytes, false, bytes}};
+    run.allocations = {{{}, "Host", "work", 500, 500 * bytes, false, bytes}};
     auto& process = run.process.emplace();
     process.page_faults = faults;
     process.system_seconds = 8;

@@ -36,7 +36,7 @@ void save_whole_ranks(const Workspace& work) {
     part.sample_waits.push_back({{}, 4, 0.25});
     const std::uint64_t peak = rank == 1 ? 900 : 100;
     part.memory.push_back({"Host", peak, {}, {{"of " + std::to_string(rank), peak}}, {}});
-    part.allocations.push_back({"Host", "x", 2, 50, false});
+    part.allocations.push_back({{}, "Host", "x", 2, 50, false});
     part.metadata = {{"Version", "4.7"}, {"Device", std::to_string(rank)}};
     part.complete = rank != 2;
     if (rank == 2) part.open.push_back({0, "region", "assemble", "", {}, 4, {}});

@@ -282,8 +282,8 @@ TEST_CASE("under mpirun, status names the one rank that hangs in a kernel, also 
                    "--", in_build("bin/hanging"), "2"});
   const std::regex places(
       R"(\n  rank 2 \(.*, pid \d+\): (last seen )?in kernel 'spmv' \(\w+\) for at least [1-9]\d*\.\d s, )"
-      R"(in region 'solve/apply'\n  ranks 0-1, 3: (last seen )?in region 'solve/exchange' for at least )"
-      R"([1-9]\d*\.\d s, with no Kokkos activity for [1-9]\d*\.\d s; last kernel 'spmv'\n$)");
+      R"(in region 'solve/apply'; blocked in .*\n  ranks 0-1, 3: (last seen )?in region 'solve/exchange' for at least )"
+      R"([1-9]\d*\.\d s, with no Kokkos activity for [1-9]\d*\.\d s; last kernel 'spmv'; blocked .*\n$)");
   const std::string running = await_status(folder, "job", places);
   INFO(running);
   CHECK(std::regex_search(running, places));

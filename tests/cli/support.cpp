@@ -161,7 +161,7 @@ Profile device_solver() {
   profile.sample_waits.push_back({{"solve", "cg"}, 30, 0.25});
   profile.memory.push_back(
       {"Cuda", 96000000, {"setup"}, {{"x", 64000000}, {"(other)", 32000000}}, {}});
-  profile.allocations.push_back({"Cuda", "x", 2, 128000000, false});
+  profile.allocations.push_back({{}, "Cuda", "x", 2, 128000000, false});
   profile.metadata = {{"Kokkos Version", "4.7.1"}};
   return balanced(profile, 1);
 }

@@ -6,32 +6,11 @@
 
 #include "profile/identity.hpp"
 #include "tests/advice/advised_run.hpp"
+#include "tests/mpi/hung_job.hpp"
 #include "tests/mpi/real_mpi.hpp"
 
 namespace ko_test {
 namespace {
-
-/// A job that runs until the end of the scope.
-struct HungJob : Workspace {
-  explicit HungJob(const Words& command) {
-    std::filesystem::create_directory(path() / "run");
-    run(Words{"sh", "-c", R"(timeout 100 "$@" >log 2>&1 & echo $! >pid)", "sh"} + command);
-  }
-  HungJob(const HungJob&) = delete;
-  HungJob& operator=(const HungJob&) = delete;
-  ~HungJob() { kill(std::atoi(read_file(*this / "pid").c_str()), SIGTERM); }
-
-  std::string await(const std::regex& wanted) const {
-    std::string status;
-    for (int attempt = 0; attempt < 300 && !std::regex_search(status, wanted); ++attempt) {
-      usleep(100'000);
-      const Outcome outcome = overlay({"status", "run"});
-      outcome.status.ignore();
-      status = outcome.out;
-    }
-    return status;
-  }
-};
 
 const Words flushing{"KOKKOS_TOOLS_SAMPLER_FLUSH=0.25"};
 
@@ -45,8 +24,8 @@ TEST_CASE(
   INFO(status);
   for (
       const char* line :
-      {R"(\n  rank 0 \(.*, pid \d+\): in MPI_Allreduce for at least [\d.]+ s; last kernel 'dot'\n)",
-       R"(\n  rank 1 \(.*, pid \d+\): in MPI_Recv \(peer 0, tag 7\) for at least [\d.]+ s; last kernel 'pack'\n)",
+      {R"(\n  rank 0 \(.*, pid \d+\): in MPI_Allreduce for at least [\d.]+ s; last kernel 'dot'[;\n])",
+       R"(\n  rank 1 \(.*, pid \d+\): in MPI_Recv \(peer 0, tag 7\) for at least [\d.]+ s; last kernel 'pack'[;\n])",
        R"(\n  Rank 1 has not entered the MPI_Allreduce in which rank 0 waits)"}) {
     CHECK(std::regex_search(status, std::regex(line)));
   }

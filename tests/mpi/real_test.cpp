@@ -147,7 +147,8 @@ TEST_CASE("under a real Kokkos, the rank that waits has the MPI time of its own 
     measured += row.regions.empty() ? 0 : row.seconds.value();
   CHECK(measured == Approx(std::stod(own[1])).epsilon(0.05));
   const GivenAdvice advice = advise(job / "run").of_rule("imbalance").at(0);
-  CHECK_THAT(advice.evidence, Has("The others wait for rank 0 longest in MPI_"));
+  CHECK_THAT(advice.evidence,
+             Has("The others wait for rank 0 longest in MPI_") && Has(" at halo.cpp:"));
 }
 
 TEST_CASE("space-time-stack lists MPI calls within the program's regions") {

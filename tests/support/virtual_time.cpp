@@ -13,6 +13,7 @@
 #include <cmath>
 #include <csignal>
 #include <cstdarg>
+#include <cstdlib>
 #include <ctime>
 #include <string>
 #include <string_view>
@@ -98,7 +99,10 @@ extern "C" [[gnu::visibility("default")]] int openat(int folder, const char* pat
 
 namespace ko_test {
 
-void start_virtual_time() { virtual_nanoseconds = second; }
+void start_virtual_time() {
+  virtual_nanoseconds = second;
+  setenv("KOKKOS_TOOLS_SAMPLER_CPU_RATE", "0", 1);  // Samples follow the real time.
+}
 
 void jump_to(double time) {
   virtual_nanoseconds = std::max<std::int64_t>(virtual_nanoseconds, std::llround(time * second));

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "analysis/advice/rules.hpp"
+#include "analysis/functions.hpp"
 #include "analysis/mpi.hpp"
 #include "support/text.hpp"
 
@@ -39,18 +40,48 @@ void claim_cost_of_calls(Context& context) {
   }
 }
 
-const char* action_for(const std::string& region) {
-  if (!is_from_library(region)) {
-    return "Look at this region with a CPU profiler such as perf. If the time is in a loop over "
-           "your data, make that a Kokkos::parallel_for.";
+/// Names the functions with a tenth of the host code or more, and the time without samples.
+std::string describe_functions(const HostCode& code) {
+  constexpr double least_share = 0.1;
+  constexpr std::size_t most_named = 3;
+  const double all = std::max(code.seconds, code.sampled_seconds);
+  std::vector<std::string> parts;
+  for (const profile::Function* row : code.functions) {
+    if (parts.size() == most_named || row->seconds < least_share * all) break;
+    parts.push_back(support::percent_of(row->seconds, all, 0) + " is in " +
+                    support::quote_name(label_of(*row)) +
+                    (row->source ? " at " + row->source->text() : ""));
   }
+  if (code.unsampled_seconds >= least_share * all)
+    parts.push_back(support::percent_of(code.unsampled_seconds, all, 0) + " has no samples");
+  return parts.empty() ? "" : " Of this host code, " + support::join(parts, ", ") + ".";
+}
+
+/// `code` is null if no samples were taken.
+std::string action_for(const Path& path, const HostCode* code) {
+  const std::string region = path.empty() ? "" : path.back();
   // Kokkos Kernels marks its calls of third-party libraries so.
-  if (support::contains(region, "[TPL_")) {
+  if (is_from_library(region) && support::contains(region, "[TPL_")) {
     return "Kokkos Kernels hands this work to another library, such as BLAS, which Kokkos does not "
            "time. Check that the program is linked with a fast one, or call it less often.";
   }
-  return "This region belongs to a library. Call it less often, or look at it with a CPU profiler "
-         "such as perf.";
+  if (code != nullptr && code->unsampled_seconds > code->seconds / 2) {
+    return "Most of this time is in system calls, asleep or waiting for a core. Look for file I/O, "
+           "for sleeps, and for memory that is allocated anew in each step.";
+  }
+  const std::string look = code != nullptr
+                               ? "kokkos-overlay report --by function lists its functions."
+                               : "A CPU profiler such as perf shows its functions.";
+  if (is_from_library(region))
+    return "This region belongs to a library. Call it less often. " + look;
+  if (path.empty() && code == nullptr) {
+    return "Mark the program's phases with Kokkos::Profiling::pushRegion and popRegion, and record "
+           "it again to see which phase has this time. " +
+           look;
+  }
+  return "If the time is in a loop over your data, make that a Kokkos::parallel_for, or do it less "
+         "often. " +
+         look;
 }
 
 }  // namespace
@@ -59,6 +90,7 @@ std::vector<Advice> find_host_code(Context& context) {
   claim_cost_of_calls(context);
   const std::map<Path, double> own_code = own_code_of(context.tables);
   std::map<Path, double> host_code = with_inner_regions(own_code);
+  const std::map<Path, HostCode> sampled = host_code_of(context.tables);
   std::map<Path, double> mpi = mpi_within(context.tables);
   const double wall = context.run.wall_seconds;
   // Host code that runs while the device works delays nothing. Samples leave the device idle too.
@@ -88,21 +120,18 @@ std::vector<Advice> find_host_code(Context& context) {
       advice.evidence = "The program spends " + format_duration(host_seconds) + ", or " + share +
                         " of the run, outside Kokkos" + (mpi[{}] > 0 ? ", outside MPI" : "") +
                         " and outside any region.";
-      advice.action =
-          "Mark the program's phases with Kokkos::Profiling::pushRegion and popRegion, and record "
-          "it again to see which phase has this time. A CPU profiler such as perf shows it too.";
-      advice.action += mpi_hint;
-      return;
+    } else {
+      advice.subjects = {path.back()};
+      advice.regions = {path.begin(), path.end() - 1};
+      advice.evidence = "The region " + support::quote_name(path.back()) + " spends " +
+                        format_duration(host_seconds) + " of its " + format_duration(seconds) +
+                        ", or " + share + ", outside kernels, fences, copies" +
+                        (mpi[path] > 0 ? ", MPI" : "") + " and inner regions.";
+      advice.evidence += " Its kernels, fences and copies take " + format_duration(in_kokkos) + ".";
     }
-    advice.subjects = {path.back()};
-    advice.regions = {path.begin(), path.end() - 1};
-    advice.evidence = "The region " + support::quote_name(path.back()) + " spends " +
-                      format_duration(host_seconds) + " of its " + format_duration(seconds) +
-                      ", or " + share + ", outside kernels, fences, copies" +
-                      (mpi[path] > 0 ? ", MPI" : "") + " and inner regions.";
-    advice.evidence += " Its kernels, fences and copies take " + format_duration(in_kokkos) + ".";
-    advice.action = action_for(path.back());
-    advice.action += mpi_hint;
+    const HostCode* code = sampled.empty() ? nullptr : &sampled.at(path);
+    if (code != nullptr) advice.evidence += describe_functions(*code);
+    advice.action = action_for(path, code) + mpi_hint;
   };
   for (const profile::Region& row : context.tables.regions) {
     if (row.path.back() != profile::other_name) consider(row.path, row.seconds.value_or(0));

@@ -83,6 +83,7 @@ function describe(node) {
   return [
     whole(node.name),
     node.kind,
+    node.source,
     ...describeTime(node),
     node.bounds && `95% interval: ${node.bounds.text}`,
     node.launches && `${counted}: ${count(node.launches)}${node.samples ? `, samples: ${count(node.samples)}` : ""}`,
@@ -323,6 +324,9 @@ const columns = [
     { title: "Imbalance", key: imbalance, cell: (node) => node.text.imbalance },
     { title: "Ranks: least, mean, most", className: "plot", key: imbalance, cell: spreadPlot },
   ] : []),
+  ...(data.kernels.some((node) => node.source) ? [
+    { title: "Source", key: (node) => node.source, cell: (node) => node.source ?? "" },
+  ] : []),
 ];
 
 /** What is unknown comes last in either direction. */
@@ -374,9 +378,10 @@ function drawTable() {
 function drawAdvice() {
   const { changes, notes } = data.advice;
   byId("advice-section").hidden = changes.length === 0;
-  changes.forEach(({ headline, saving, evidence, action }, i) => {
+  changes.forEach(({ headline, saving, evidence, lines, action }, i) => {
     const summary = element("summary", "", `${headline} `, element("strong", "", saving));
-    const change = element("details", "", summary, element("p", "", evidence), element("p", "", action));
+    const change = element("details", "", summary, element("p", "", evidence),
+      lines && element("p", "", `At ${lines}`), element("p", "", action));
     change.open = i === 0;
     byId("advice").append(change);
   });

@@ -20,3 +20,8 @@ foreach(program awkward empty_work instances job many_events phases)
   add_executable(${program} ${program}.cpp)
   target_link_libraries(${program} PRIVATE ko_kokkos Threads::Threads)
 endforeach()
+
+add_executable(code_program ../../code/program.cpp)
+target_compile_options(code_program PRIVATE -g1)
+target_include_directories(code_program PRIVATE ../../..)
+target_link_libraries(code_program PRIVATE ko_kokkos ${CMAKE_DL_LIBS})
