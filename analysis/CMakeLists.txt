@@ -30,7 +30,9 @@ add_library(ko_analysis STATIC
   ranks.cpp
   run.cpp
   runs.cpp
-  status.cpp)
+  scaling.cpp
+  status.cpp
+  waste.cpp)
 ko_layer(ko_analysis PUBLIC analysis)
 ko_optimize_less(ko_analysis)
 target_link_libraries(ko_analysis PUBLIC ko_profile PRIVATE ko_pattern Boost::headers)

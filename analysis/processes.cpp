@@ -15,6 +15,18 @@ std::vector<profile::RankProcess> processes_of(const profile::Profile& profile) 
       {*profile.process, profile.rank, profile.host, profile.wall_seconds, profile.mpi_seconds}};
 }
 
+std::string program_of(const profile::Header& header) {
+  if (header.command.empty()) return "";
+  auto word = header.command.begin();
+  if (support::starts_with(support::file_name_of(*word), "python")) {
+    const auto script = std::find_if(word + 1, header.command.end(), [](const std::string& text) {
+      return support::ends_with(text, ".py");
+    });
+    if (script != header.command.end()) word = script;
+  }
+  return std::string(support::file_name_of(*word));
+}
+
 std::vector<Host> hosts_of(const profile::Profile& profile) {
   std::vector<Host> hosts;
   std::map<std::string, std::size_t> index;

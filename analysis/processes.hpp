@@ -14,6 +14,9 @@ namespace kokkos_overlays::analysis {
 /// One for each rank whose profile describes its process, whether `profile` is merged or not.
 std::vector<profile::RankProcess> processes_of(const profile::Profile& profile);
 
+/// The file name of the executable, or for Python that of its script.
+std::string program_of(const profile::Header& header);
+
 /// The ranks that ran on one machine.
 struct Host {
   std::string name;

@@ -18,6 +18,12 @@ double start_of(const Header& header) {
   return header.written_at.value_or(0) - header.wall_seconds;
 }
 
+/// What the ranks of one run usually have in common.
+using Invocation = std::pair<std::vector<std::string>, std::optional<std::string>>;
+Invocation invocation_of(const Header& header) {
+  return {header.command, header.process ? header.process->directory : std::nullopt};
+}
+
 /// The profiles that have yet to join a run. Several runs have the same id if one launch runs
 /// several programs, or if the launcher has no id for each launch.
 class Unsorted {
@@ -25,7 +31,7 @@ class Unsorted {
   explicit Unsorted(const std::vector<Header>& headers) {
     std::map<std::optional<std::string>, std::map<std::uint64_t, std::size_t>> counts;
     for (const Header& header : headers) {
-      waiting_.emplace(header.run_id, header.rank, header.command);
+      waiting_.emplace(header.run_id, header.rank, invocation_of(header));
       ++counts[header.run_id][header.rank];
     }
     for (const auto& [id, of_rank] : counts) {
@@ -36,18 +42,17 @@ class Unsorted {
   }
 
   void remove(const Header& header) {
-    waiting_.erase(waiting_.find({header.run_id, header.rank, header.command}));
+    waiting_.erase(waiting_.find({header.run_id, header.rank, invocation_of(header)}));
   }
-  /// Whether `rank` has a profile with the id and the command of this one.
+  /// Whether `rank` has a profile with the id, the command and the folder of this one.
   bool has_like(const Header& header, std::uint64_t rank) const {
-    return waiting_.find({header.run_id, rank, header.command}) != waiting_.end();
+    return waiting_.find({header.run_id, rank, invocation_of(header)}) != waiting_.end();
   }
   /// Whether all ranks had equally many profiles with this id, so that their order pairs them.
   bool is_in_step(const Header& header) const { return out_of_step_.count(header.run_id) == 0; }
 
  private:
-  std::multiset<std::tuple<std::optional<std::string>, std::uint64_t, std::vector<std::string>>>
-      waiting_;
+  std::multiset<std::tuple<std::optional<std::string>, std::uint64_t, Invocation>> waiting_;
   std::set<std::optional<std::string>> out_of_step_;
 };
 
@@ -67,8 +72,8 @@ class RunFiles {
       const Header& other = *same_rank->second;
       return same_id && (!other.pid || (header.pid == other.pid && header.host == other.host));
     }
-    // The ranks of one run may have different commands, unless there is a better match to come.
-    if (header.command != first_->command &&
+    // The ranks of one run may differ in command or folder, unless there is a better match to come.
+    if (invocation_of(header) != invocation_of(*first_) &&
         (unsorted.has_like(*first_, header.rank) || unsorted.has_like(header, first_->rank))) {
       return false;
     }

@@ -2,13 +2,13 @@ if(NOT CLI11_FOUND OR NOT utf8proc_FOUND OR NOT TARGET ko_analysis)
   return()
 endif()
 
-# The report's page goes into the program, which thus needs no data files.
-foreach(language html css js)
-  set(source "${CMAKE_CURRENT_SOURCE_DIR}/report/page/report.${language}")
-  file(READ "${source}" page_${language})
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${source}")
+# The pages go into the program, which thus needs no data files.
+foreach(file page.css page.js plots.html plots.js report.html report.js)
+  string(REPLACE . _ name ${file})
+  file(READ pages/${file} ${name})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS pages/${file})
 endforeach()
-configure_file(report/page_sources.hpp.in page_sources.hpp @ONLY)
+configure_file(pages/page_sources.hpp.in page_sources.hpp @ONLY)
 
 add_executable(kokkos-overlay
   main.cpp
@@ -18,11 +18,19 @@ add_executable(kokkos-overlay
   diff/formats.cpp
   diff/json.cpp
   diff/table.cpp
+  io/archives.cpp
   io/console.cpp
+  io/csv.cpp
   io/files.cpp
+  io/find.cpp
   io/grid.cpp
+  io/listing.cpp
   io/load.cpp
+  io/markdown.cpp
   io/output.cpp
+  io/page.cpp
+  io/plots.cpp
+  io/process.cpp
   record/launch.cpp
   record/old_profiles.cpp
   record/profile_name.cpp
@@ -44,29 +52,40 @@ add_executable(kokkos-overlay
   report/table.cpp
   report/tau.cpp
   report/tau_folder.cpp
+  scaling/scaling.cpp
   sources/sources.cpp
-  status/find.cpp
   status/places.cpp
-  status/process.cpp
-  status/status.cpp)
-if(Libdw_FOUND)
-  target_sources(kokkos-overlay PRIVATE sources/debug_info.cpp)
-  target_link_libraries(kokkos-overlay PRIVATE Libdw::Libdw)
-  if(BUILD_TESTING)
-    add_library(ko_no_debug_info OBJECT sources/no_debug_info.cpp)  # Compiling it is the test.
-    ko_layer(ko_no_debug_info PRIVATE cli)
-    target_link_libraries(ko_no_debug_info PRIVATE ko_analysis)
+  status/status.cpp
+  survey/survey.cpp
+  survey/trends.cpp)
+
+# ko_use_if_found(<target> <source> <stand-in>) adds the source if its library has been found. The
+# stand-in says what the command lacks, and compiling it is its test.
+function(ko_use_if_found library source stand_in)
+  if(NOT TARGET ${library})
+    target_sources(kokkos-overlay PRIVATE ${stand_in})
+    return()
   endif()
-else()
-  target_sources(kokkos-overlay PRIVATE sources/no_debug_info.cpp)
-endif()
+  target_sources(kokkos-overlay PRIVATE ${source})
+  target_link_libraries(kokkos-overlay PRIVATE ${library})
+  if(BUILD_TESTING)
+    cmake_path(GET stand_in STEM name)
+    add_library(ko_${name} OBJECT ${stand_in})
+    ko_layer(ko_${name} PRIVATE cli)
+    target_link_libraries(ko_${name} PRIVATE ko_analysis)
+  endif()
+endfunction()
+ko_use_if_found(Libdw::Libdw sources/debug_info.cpp sources/no_debug_info.cpp)
+ko_use_if_found(LibArchive::LibArchive io/unpack.cpp io/no_unpack.cpp)
+
 ko_layer(kokkos-overlay PRIVATE cli)
 ko_optimize_less(kokkos-overlay)
 # CLI11, and the writer of nlohmann/json, are each compiled in one batch.
 get_target_property(sources kokkos-overlay SOURCES)
 set_target_properties(kokkos-overlay PROPERTIES UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP text)
-set_source_files_properties(advise/advise.cpp diff/json.cpp report/hatchet.cpp report/html.cpp
+set_source_files_properties(advise/advise.cpp diff/json.cpp io/page.cpp io/plots.cpp
+  report/hatchet.cpp report/html.cpp scaling/scaling.cpp survey/survey.cpp
   PROPERTIES UNITY_GROUP json)
 set_source_files_properties(main.cpp PROPERTIES UNITY_GROUP options COMPILE_OPTIONS -O0)
 target_include_directories(kokkos-overlay PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

@@ -9,9 +9,12 @@
 #include "cli/advise/advise.hpp"
 #include "cli/diff/diff.hpp"
 #include "cli/io/console.hpp"
+#include "cli/io/plots.hpp"
 #include "cli/record/record.hpp"
 #include "cli/report/report.hpp"
+#include "cli/scaling/scaling.hpp"
 #include "cli/status/status.hpp"
+#include "cli/survey/survey.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::cli {
@@ -34,6 +37,28 @@ void add_keyword(CLI::App& command, const std::string& option, std::string& valu
 void add_repeatable(CLI::App& command, const std::string& option, Words& values,
                     const std::string& type, const std::string& help) {
   command.add_option(option, values, help)->allow_extra_args(false)->type_name(type);
+}
+
+template <class Count>
+void add_top(CLI::App& command, Count& top) {
+  const auto take = [&top](const std::string& text) {
+    const std::optional<std::uint64_t> count = support::parse_whole(text);
+    if (!count) refuse_value("--top", text, "Accepted: a whole number, 0 for all.");
+    top = *count;
+  };
+  command
+      .add_option_function<std::string>("--top", take,
+                                        "Show the first N rows of each table, 0 for all")
+      ->type_name("N");
+}
+
+/// The options that `scaling` and `survey` share.
+template <class Options>
+void add_study_options(CLI::App& command, Options& options) {
+  add_keyword(command, "--format", options.format, study_formats(),
+              "Default: the extension of the output, or table");
+  command.add_option("-o,--output", options.output, "Write here, not to stdout")->type_name("FILE");
+  add_top(command, options.top);
 }
 
 CLI::App* add_record(CLI::App& app, RecordOptions& options) {
@@ -79,14 +104,7 @@ CLI::App* add_report(CLI::App& app, ReportOptions& options) {
   add_keyword(command, "--table", options.table, report_tables(),
               "For CSV: " + support::join(report_tables(), ", "));
   command.get_option("--table")->type_name("NAME");
-  const auto take_top = [&options](const std::string& text) {
-    options.top = support::parse_whole(text);
-    if (!options.top) refuse_value("--top", text, "Accepted: a whole number, 0 for all.");
-  };
-  command
-      .add_option_function<std::string>("--top", take_top,
-                                        "Show the N longest rows of each table, 0 for all")
-      ->type_name("N");
+  add_top(command, options.top);
   return &command;
 }
 
@@ -110,6 +128,39 @@ CLI::App* add_status(CLI::App& app, StatusOptions& options) {
       ->required();
   command.add_flag("--all", options.all_groups,
                    "Show every group of ranks, not only 8 for each run");
+  return &command;
+}
+
+CLI::App* add_scaling(CLI::App& app, ScalingOptions& options) {
+  CLI::App& command =
+      *app.add_subcommand("scaling", "Compare runs with different numbers of ranks or threads");
+  command.footer("Example: kokkos-overlay scaling run-1/ run-2/ run-4/ -o scaling.html");
+  command.add_option("RUN", options.runs, "Each a profile, or a folder of ranks")
+      ->type_name("")
+      ->required();
+  command.add_flag("--weak", options.weak, "The problem grows with the cores");
+  add_study_options(command, options);
+  return &command;
+}
+
+CLI::App* add_survey(CLI::App& app, SurveyOptions& options) {
+  CLI::App& command =
+      *app.add_subcommand("survey", "Rank many runs by the core time that they waste");
+  command.footer("Example: kokkos-overlay survey /scratch/profiles --since 7d --by user");
+  command.add_option("FOLDER", options.folders, "Folders to search at any depth, or profiles")
+      ->type_name("")
+      ->required();
+  add_keyword(command, "--by", options.by, {"run", "user", "program"}, "Default: run");
+  command
+      .add_option("--since", options.since,
+                  "Only runs from this date in UTC on, or of this age: 2026-03-01, 7d")
+      ->type_name("TIME");
+  add_repeatable(command, "--tag", options.tags, "NAME=VALUE",
+                 "Only runs with this tag; may be repeated");
+  add_keyword(command, "--table", options.table, report_tables(),
+              "With CSV, this table of all profiles, as for report");
+  command.get_option("--table")->type_name("NAME");
+  add_study_options(command, options);
   return &command;
 }
 
@@ -148,7 +199,7 @@ void add_diff(CLI::App& app, DiffOptions& options) {
       ->type_name("NAME=REGEX");
   add_keyword(command, "--missing", options.gate.missing, {"off", "warn", "error"},
               "When a kernel no longer runs (default: warn)");
-  add_keyword(command, "--format", options.format, {"table", "json"}, "Default: table");
+  add_keyword(command, "--format", options.format, {"table", "json", "markdown"}, "Default: table");
 }
 
 /// Takes away record's `--` and what follows, so that no word of the program's is ever parsed.
@@ -186,12 +237,16 @@ int run(Words words) {
   StatusOptions status_options;
   const CLI::App* status_command = add_status(app, status_options);
   add_diff(app, diff_options);
+  ScalingOptions scaling_options;
+  const CLI::App* scaling_command = add_scaling(app, scaling_options);
+  SurveyOptions survey_options;
+  const CLI::App* survey_command = add_survey(app, survey_options);
 
   const Words program = split_off_program(words);
   try {
     app.parse(Words(words.rbegin(), words.rend()));
     if (app.get_subcommands().empty())
-      throw CLI::RequiredError("One of record, report, advise, status and diff");
+      throw CLI::RequiredError("One of record, report, advise, status, diff, scaling and survey");
   } catch (const CLI::Success& help) {
     return app.exit(help);
   } catch (const CLI::ParseError& error) {
@@ -207,6 +262,10 @@ int run(Words words) {
     advise(advise_options);
   } else if (status_command->parsed()) {
     return status(status_options);
+  } else if (scaling_command->parsed()) {
+    scaling(scaling_options);
+  } else if (survey_command->parsed()) {
+    return survey(survey_options);
   } else {
     return diff(diff_options);
   }

@@ -18,6 +18,7 @@ install(FILES LICENSE README.md DESTINATION share/doc/kokkos-overlays)
 install(DIRECTORY docs DESTINATION share/doc/kokkos-overlays)
 install(FILES packaging/modulefile DESTINATION share/modulefiles/kokkos-overlays
   RENAME ${PROJECT_VERSION} COMPONENT modulefile)
+install(PROGRAMS packaging/epilogue DESTINATION share/kokkos-overlays)
 
 set(CPACK_GENERATOR TGZ)
 set(CPACK_PACKAGE_NAME kokkos-overlays)

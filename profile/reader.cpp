@@ -4,10 +4,10 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
-#include <cstring>
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <system_error>
 #include <utility>
 
 #include "profile/filler.hpp"
@@ -245,6 +245,8 @@ class Builder {  // NOLINT(bugprone-exception-escape): json's own members
   std::map<std::string, std::size_t> lists_;     ///< How often its value was a list.
 };
 
+constexpr const char* after_crash = ", as a flush can after its node has crashed";
+
 std::string_view without_blanks_and_mark(std::string_view text) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   if (support::starts_with(text, byte_order_mark)) text.remove_prefix(byte_order_mark.size());
@@ -258,6 +260,14 @@ void check_start(std::string_view text) {
     throw BadProfile("it is UTF-16. Save it as UTF-8");
   }
   if (text.empty() || text.front() == '{') return;
+  if (support::starts_with(text, "\x1f\x8b"))
+    throw GzipFile("it is compressed with gzip. Unpack it first");
+  if (text.front() == '\0')
+    throw BadProfile(std::string("it is damaged: it holds a zero byte") + after_crash);
+  constexpr std::size_t place_of_tar_mark = 257;
+  if (text.size() > place_of_tar_mark &&
+      support::starts_with(text.substr(place_of_tar_mark), "ustar"))
+    throw BadProfile("it is a tar archive, whose name must end in .tar, .tar.gz or .tgz");
   constexpr std::size_t shown = 12;
   throw BadProfile("it is not a profile, which is a JSON object: it starts with " +
                    support::quote(text.substr(0, shown)));
@@ -276,27 +286,19 @@ bool ends_as_written(std::FILE* file) {
   return std::fseek(file, 0, SEEK_SET) == 0 && has_end && end == Writer::ending;
 }
 
-}  // namespace
+using Chunk = std::array<char, 1U << 16U>;
 
-Profile parse(std::string_view text, Extent extent) {
-  check_start(text);
-  const std::string_view content = without_blanks_and_mark(text);
-  if (content.empty()) throw BadProfile("it is empty");
-  // The parser would take one for the end of the text. A crash can leave a run of them in a file.
-  if (content.find('\0') != std::string_view::npos) {
-    throw BadProfile("it is damaged: it holds a zero byte");
-  }
-  // Blanks at the start stay, for the line numbers. One at the end could hide a cut in a string.
-  text = text.substr(0, static_cast<std::size_t>(content.end() - text.begin()));
-  Builder builder(text, extent);
-  json::sax_parse(text.begin(), text.end(), &builder);
-  return builder.finish();
+void append(std::string& text, const Chunk& chunk, std::size_t count) {
+  if (text.empty()) check_start({chunk.data(), count});
+  check_size(text.size() + count);
+  text.append(chunk.data(), count);
 }
 
-Profile read(const std::string& path, Extent extent) {
+/// Throws std::system_error if the file cannot be read.
+Profile read_file(const std::string& path, Extent extent) {
   const auto close = [](std::FILE* open) { std::fclose(open); };
   const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"), close);
-  if (!file) throw BadProfile(std::strerror(errno));
+  if (!file) throw std::system_error(errno, std::generic_category());
   std::error_code no_size;
   const std::uintmax_t size = std::filesystem::file_size(path, no_size);
   if (!no_size) check_size(size);
@@ -305,11 +307,9 @@ Profile read(const std::string& path, Extent extent) {
     extent = Extent::whole;
 
   std::string text;
-  std::array<char, 1U << 16U> chunk{};
+  Chunk chunk;
   while (const std::size_t count = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
-    if (text.empty()) check_start({chunk.data(), count});
-    check_size(text.size() + count);
-    text.append(chunk.data(), count);
+    append(text, chunk, count);
     if (extent == Extent::whole || text.size() > count) continue;
     try {
       return parse(text, extent);
@@ -317,8 +317,44 @@ Profile read(const std::string& path, Extent extent) {
       continue;  // It needs more than the first chunk, or has a fault that is reported below.
     }
   }
-  if (std::ferror(file.get()) != 0) throw BadProfile(std::strerror(errno));
+  if (std::ferror(file.get()) != 0) throw std::system_error(errno, std::generic_category());
   return parse(text, extent);
+}
+
+}  // namespace
+
+Profile parse(std::string_view text, Extent extent) {
+  check_start(text);
+  const std::string_view content = without_blanks_and_mark(text);
+  if (content.empty())
+    throw BadProfile("it is empty, as a flush can be after its node has crashed");
+  // The parser would take one for the end of the text. A crash can leave a run of them in a file.
+  if (content.find('\0') != std::string_view::npos) {
+    throw BadProfile(std::string("it is damaged: it holds a zero byte") + after_crash);
+  }
+  // Blanks at the start stay, for the line numbers. One at the end could hide a cut in a string.
+  text = text.substr(0, static_cast<std::size_t>(content.end() - text.begin()));
+  Builder builder(text, extent);
+  json::sax_parse(text.begin(), text.end(), &builder);
+  return builder.finish();
+}
+
+Profile read(const ByteSource& source, Extent extent) {
+  std::string text;
+  Chunk chunk;
+  while (const std::size_t count = source(chunk.data(), chunk.size())) append(text, chunk, count);
+  return parse(text, support::ends_with(text, Writer::ending) ? extent : Extent::whole);
+}
+
+/// NFS answers ESTALE if a flush replaces the file during a read.
+Profile read(const std::string& path, Extent extent) {
+  for (int attempt = 0;; ++attempt) {
+    try {
+      return read_file(path, extent);
+    } catch (const std::system_error& error) {
+      if (attempt > 0 || error.code().value() != ESTALE) throw BadProfile(error.code().message());
+    }
+  }
 }
 
 std::optional<Header> header_of_rank(const std::string& path) {

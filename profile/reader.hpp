@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -21,6 +22,11 @@ struct BadProfile : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Only the command can unpack such a file.
+struct GzipFile : BadProfile {
+  using BadProfile::BadProfile;
+};
+
 /// How much of a profile is wanted. The parse stops there, and so finds no fault in the rest.
 enum class Extent : std::uint8_t {
   header,
@@ -30,6 +36,12 @@ enum class Extent : std::uint8_t {
 
 /// Unknown keys are skipped. Throws BadProfile, and nothing else, for any other text.
 Profile parse(std::string_view text, Extent extent = Extent::whole);
+
+/// Fills the buffer as far as it can, and returns the number of bytes. That is 0 at the end.
+using ByteSource = std::function<std::size_t(char* buffer, std::size_t size)>;
+/// Parses all that the source gives. Throws BadProfile, as soon as its start or its size rules it
+/// out.
+Profile read(const ByteSource& source, Extent extent);
 
 /// Parses a file or a pipe. Throws BadProfile, also when it cannot be read.
 Profile read(const std::string& path, Extent extent = Extent::whole);

@@ -68,7 +68,6 @@ void Flusher::work_on_this_thread(double now) {
 /// slow.
 void Flusher::flush_at_start() {
   constexpr double most_seconds = 0.1;
-  is_urgent_ = true;
   if (!watch_.running()) return flush(Budget::Account::startup);
   flush_.run(watch_, most_seconds);
 }
@@ -107,7 +106,7 @@ void Flusher::flush(Budget::Account account) {
     if (std::isfinite(schedule_.next()))
       header.next_flush_seconds = std::max(0.0, schedule_.next() - now) + schedule_.delay();
     const Snapshot snapshot = source_.take(header, now, Moment::flush);
-    if (is_urgent_.exchange(false) || schedule_.delay() < poke_period) {
+    if (schedule_.delay() < poke_period) {
       write_at_ = no_time;
       file_.write(header, snapshot, false);
     } else {

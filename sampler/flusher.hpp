@@ -38,7 +38,8 @@ class Flusher {
   void work_if_due(double now) {
     if (!watch_.running() && !file_.path().empty()) work_on_this_thread(now);
   }
-  /// Replaces a file that must not pass for the profile of this run.
+  /// Replaces a file that must not pass for the profile of this run. Like any flush, it waits for
+  /// this rank's turn.
   void flush_at_start();
   /// What making and writing a profile is expected to take.
   double flush_seconds() const { return flushes_.predict(source_.sites()); }
@@ -65,7 +66,6 @@ class Flusher {
   Allowance flushes_;
   Allowance windows_;
   std::atomic<bool> has_flushed_{false};
-  std::atomic<bool> is_urgent_{false};  ///< The next flush does not wait for this rank's turn.
   std::atomic<bool> ended_{false};
   std::mutex mutex_;
   std::string held_profile_;  ///< It waits for this rank's turn, which comes at `write_at_`.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "sampler/code_recorder.hpp"
 #include "sampler/policy/span_policy.hpp"
@@ -21,6 +22,8 @@ class HostTimeline {
 
   /// Call it before a span is entered.
   void catch_up(Thread& thread) const {
+    if (KOKKOS_OVERLAY_UNLIKELY(!std::exchange(thread.tables.is_counted, true)))
+      thread.tables.threads_with_spans = thread.tables.threads_with_spans + 1;
     collect_samples(thread);
     if (thread.tables.open.poked()) thread.tables.open.answer_poke(clock_.now());
   }

@@ -1,6 +1,7 @@
 #include "sampler/thread.hpp"
 
 #include <atomic>
+#include <utility>
 
 namespace kokkos_overlays::sampler {
 
@@ -13,6 +14,8 @@ void Thread::adopt() {
   launches_put_off = 0;
   forwarded_regions = 0;
   tables.tree.abandon_all();
+  // Its first span must leave the fast path, for the thread to be counted.
+  if (std::exchange(tables.is_counted, false)) tables.open.alert_for(1);
 }
 
 }  // namespace kokkos_overlays::sampler

@@ -1,7 +1,5 @@
 #include "cli/diff/diff.hpp"
 
-#include <filesystem>
-#include <set>
 #include <stdexcept>
 
 #include "cli/diff/formats.hpp"
@@ -12,30 +10,12 @@
 namespace kokkos_overlays::cli {
 namespace {
 
-/// Each name is one run.
-analysis::Side load_side(const std::vector<std::string>& names) {
-  analysis::Side side;
-  std::set<std::filesystem::path> seen;
-  for (const std::string& name : names) {
-    const std::vector<std::string> files = profile_files(name);
-    std::error_code is_pipe;
-    const std::filesystem::path first = std::filesystem::canonical(files.front(), is_pipe);
-    if (!is_pipe && !seen.insert(first).second) {
-      throw std::runtime_error("cannot compare " + quote_path(name) +
-                               ": it is given twice on one side, which would hide the noise "
-                               "between runs.");
-    }
-    side.push_back(analysis::to_compare(quote_path(name), load_merged(files)));
-  }
-  return side;
-}
-
 analysis::Sides sides_of(const DiffOptions& options) {
   if (options.pair.size() == 2 && options.before.empty() && options.after.empty()) {
-    return {load_side({options.pair[0]}), load_side({options.pair[1]})};
+    return {load_each({options.pair[0]}), load_each({options.pair[1]})};
   }
   if (options.pair.empty() && !options.before.empty() && !options.after.empty()) {
-    return {load_side(options.before), load_side(options.after)};
+    return {load_each(options.before), load_each(options.after)};
   }
   throw std::runtime_error(
       "diff needs either two runs, BEFORE AFTER, or --before RUN... --after RUN...");
@@ -47,7 +27,9 @@ int diff(const DiffOptions& options) {
   const analysis::Comparison comparison = analysis::compare(sides_of(options), options.groups);
   const Output output;
   output.deliver(options.format == "json" ? as_json(comparison, options.gate)
-                                          : as_table(comparison, options.gate, output.width()));
+                 : options.format == "markdown"
+                     ? as_markdown(comparison, options.gate)
+                     : as_table(comparison, options.gate, output.width()));
   return decide(comparison, options.gate).failures.empty() ? 0 : 1;
 }
 

@@ -11,9 +11,10 @@ namespace kokkos_overlays::cli {
 
 std::string as_table(const analysis::Comparison& comparison, const analysis::Gate& gate,
                      std::size_t width);
+std::string as_markdown(const analysis::Comparison& comparison, const analysis::Gate& gate);
 std::string as_json(const analysis::Comparison& comparison, const analysis::Gate& gate);
 
-/// The words that both forms use.
+/// The words that all forms use.
 const char* name_of(analysis::Verdict verdict);
 
 }  // namespace kokkos_overlays::cli

@@ -1,4 +1,4 @@
-// A comparison as tables for a terminal.
+// A comparison as tables, for a terminal or in Markdown.
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -9,7 +9,8 @@
 #include "analysis/diff/causes.hpp"
 #include "analysis/percent.hpp"
 #include "cli/diff/formats.hpp"
-#include "cli/io/grid.hpp"
+#include "cli/io/listing.hpp"
+#include "cli/io/markdown.hpp"
 #include "support/short_names.hpp"
 #include "support/text.hpp"
 
@@ -18,6 +19,11 @@ namespace {
 
 using namespace analysis;
 using Cells = std::vector<std::string>;
+
+struct Block {
+  Listing table;
+  std::size_t hidden_rows = 0;
+};
 
 std::string time_cell(const Average& average) {
   return average.seconds && average.launches > 0 ? support::format_duration(*average.seconds) : "-";
@@ -60,18 +66,18 @@ Grid::Line line_of(std::string name, const Change& change, const Cells& middle,
 }
 
 /// The middle columns are left out of a narrow table by their `drop_order`, from 1 to 3.
-Grid grid_of(const std::string& title, const std::vector<Grid::Column>& middle) {
+Listing grid_of(const std::string& title, const std::vector<Grid::Column>& middle) {
   std::vector<Grid::Column> columns{{"Before", 4}, {"After", 4}, {"Change", 5}};
   columns.insert(columns.end(), middle.begin(), middle.end());
   columns.push_back({"Verdict"});
-  return {title, std::move(columns)};
+  return {title, std::move(columns), {}};
 }
 
-std::string wall_table(const Comparison& comparison, const Gate& gate, std::size_t width) {
-  Grid grid = grid_of("Run", {{"Bounds", 1}});
+Block wall_table(const Comparison& comparison, const Gate& gate) {
+  Listing grid = grid_of("Run", {{"Bounds", 1}});
   const Change& wall = comparison.wall;
-  grid.add(line_of(wall.name, wall, {bounds_cell(wall.bounds)}, gate.fails(wall)));
-  if (!comparison.whole) return grid.render(width);
+  grid.lines.push_back(line_of(wall.name, wall, {bounds_cell(wall.bounds)}, gate.fails(wall)));
+  if (!comparison.whole) return {grid};
   const WholeRunChanges& whole = *comparison.whole;
   for (const Change& part : whole.mpi ? whole.mpi->breakdown : whole.breakdown) {
     if (part.before.launches + part.after.launches == 0) continue;
@@ -81,9 +87,9 @@ std::string wall_table(const Comparison& comparison, const Gate& gate, std::size
     }
     Grid::Line line = line_of(std::string(label), part, {bounds_cell(part.bounds)});
     line.indent = 2;
-    grid.add(std::move(line));
+    grid.lines.push_back(std::move(line));
   }
-  return grid.render(width);
+  return {grid};
 }
 
 /// The indices of the longest rows, and of those whose time, count or bytes changed most.
@@ -131,11 +137,10 @@ std::set<std::vector<std::size_t>> region_tree(const std::vector<Change>& region
   return tree;
 }
 
-std::string region_table(const std::vector<Change>& regions, bool several_ranks,
-                         std::size_t width) {
+Block region_table(const std::vector<Change>& regions, bool several_ranks) {
   std::vector<Grid::Column> columns{{"Calls", 1}};
   if (several_ranks) columns.push_back({"Slowest", 2});
-  Grid grid = grid_of("Region", columns);
+  Listing grid = grid_of("Region", columns);
   const std::set<std::vector<std::size_t>> tree = region_tree(regions);
   for (const std::vector<std::size_t>& indices : tree) {
     const Change& region = regions[indices.back()];
@@ -144,32 +149,39 @@ std::string region_table(const std::vector<Change>& regions, bool several_ranks,
     if (several_ranks) cells.push_back(rank ? "rank " + std::to_string(*rank) : "-");
     Grid::Line line = line_of(region.name, region, cells);
     line.indent = 2 * (indices.size() - 1);
-    grid.add(std::move(line));
+    grid.lines.push_back(std::move(line));
   }
-  return grid.render(width) + more_rows(regions.size() - tree.size(), width);
+  return {grid, regions.size() - tree.size()};
 }
 
-std::string kernel_table(const Comparison& comparison, const Gate& gate, std::size_t width) {
-  Grid grid = grid_of("Kernel", {{"Bounds", 3}, {"Launches", 2}, {"Per launch", 1}});
+/// `is_brief` leaves out the kernels that are not notable and do not fail.
+Block kernel_table(const Comparison& comparison, const Gate& gate, bool is_brief) {
+  Listing grid = grid_of("Kernel", {{"Bounds", 3}, {"Launches", 2}, {"Per launch", 1}});
   const auto add = [&](const Change& change) {
-    grid.add(line_of(change.name, change,
-                     {bounds_cell(change.bounds), count_cell(change),
-                      ratio_cell(change.seconds_per_launch(change.before),
-                                 change.seconds_per_launch(change.after))},
-                     gate.fails(change)));
+    grid.lines.push_back(line_of(change.name, change,
+                                 {bounds_cell(change.bounds), count_cell(change),
+                                  ratio_cell(change.seconds_per_launch(change.before),
+                                             change.seconds_per_launch(change.after))},
+                                 gate.fails(change)));
   };
-  for (const Change& kernel : comparison.kernels) add(kernel);
+  constexpr std::size_t longest = 12;
+  const std::set<std::size_t> notable = notable_rows(comparison.kernels, longest);
+  for (std::size_t i = 0; i < comparison.kernels.size(); ++i) {
+    if (!is_brief || notable.count(i) > 0 || gate.fails(comparison.kernels[i]))
+      add(comparison.kernels[i]);
+  }
+  const std::size_t hidden = comparison.kernels.size() - grid.lines.size();
   add(comparison.total);
-  return grid.render(width);
+  return {grid, hidden};
 }
 
 constexpr std::size_t longest_spans = 5;
 
-std::string copy_table(const WholeRunChanges& whole, std::size_t width) {
-  Grid grid = grid_of("Copy to", {{"Calls", 1}, {"Bytes", 2}});
+Block copy_table(const WholeRunChanges& whole) {
+  Listing grid = grid_of("Copy to", {{"Calls", 1}, {"Bytes", 2}});
   const auto add = [&](const std::string& name, const Change& copy) {
-    grid.add(line_of(name, copy,
-                     {count_cell(copy), from_to(size_of(copy.before), size_of(copy.after))}));
+    grid.lines.push_back(line_of(
+        name, copy, {count_cell(copy), from_to(size_of(copy.before), size_of(copy.after))}));
   };
   const std::set<std::size_t> shown = notable_rows(whole.copies, longest_spans);
   for (const std::size_t i : shown) {
@@ -178,35 +190,36 @@ std::string copy_table(const WholeRunChanges& whole, std::size_t width) {
     add(copy.name + " (" + (one_space ? "" : copy.key[1] + " to ") + copy.key[2] + ")", copy);
   }
   add("All copies", whole.copy_total);
-  return grid.render(width) + more_rows(whole.copies.size() - shown.size(), width);
+  return {grid, whole.copies.size() - shown.size()};
 }
 
-std::string call_table(const char* title, const std::vector<Change>& calls, const char* total_name,
-                       const Change& total, std::size_t width) {
-  Grid grid = grid_of(title, {{"Calls", 2}});
+Block call_table(const char* title, const std::vector<Change>& calls, const char* total_name,
+                 const Change& total) {
+  Listing grid = grid_of(title, {{"Calls", 2}});
   const std::set<std::size_t> shown = notable_rows(calls, longest_spans);
   for (const std::size_t i : shown)
-    grid.add(line_of(calls[i].name, calls[i], {count_cell(calls[i])}));
-  grid.add(line_of(total_name, total, {count_cell(total)}));
-  return grid.render(width) + more_rows(calls.size() - shown.size(), width);
+    grid.lines.push_back(line_of(calls[i].name, calls[i], {count_cell(calls[i])}));
+  grid.lines.push_back(line_of(total_name, total, {count_cell(total)}));
+  return {grid, calls.size() - shown.size()};
 }
 
-std::string function_table(const std::vector<Change>& functions, std::size_t width) {
-  Grid grid = grid_of("Function in host code", {{"Bounds", 1}});
+Block function_table(const std::vector<Change>& functions) {
+  Listing grid = grid_of("Function in host code", {{"Bounds", 1}});
   const std::set<std::size_t> shown = notable_rows(functions, longest_spans);
   for (const std::size_t i : shown)
-    grid.add(line_of(functions[i].name, functions[i], {bounds_cell(functions[i].bounds)}));
-  return grid.render(width) + more_rows(functions.size() - shown.size(), width);
+    grid.lines.push_back(
+        line_of(functions[i].name, functions[i], {bounds_cell(functions[i].bounds)}));
+  return {grid, functions.size() - shown.size()};
 }
 
-std::string memory_table(const std::vector<Change>& spaces, std::size_t width) {
-  Grid grid("Peak memory", {{"Before", 2}, {"After", 1}, {"Change"}});
+Block memory_table(const std::vector<Change>& spaces) {
+  Listing grid{"Peak memory", {{"Before", 2}, {"After", 1}, {"Change"}}, {}};
   for (const Change& space : spaces) {
-    grid.add({space.name,
-              {size_of(space.before), size_of(space.after),
-               ratio_cell(space.before.bytes, space.after.bytes)}});
+    grid.lines.push_back({space.name,
+                          {size_of(space.before), size_of(space.after),
+                           ratio_cell(space.before.bytes, space.after.bytes)}});
   }
-  return grid.render(width);
+  return {grid};
 }
 
 std::string difference_list(const std::vector<Difference>& differences, std::size_t width) {
@@ -267,35 +280,61 @@ std::string conclusion(const Decision& decision, const Gate& gate, std::size_t w
   return text;
 }
 
-}  // namespace
-
-std::string as_table(const Comparison& comparison, const Gate& gate, std::size_t width) {
+std::vector<Block> blocks_of(const Comparison& comparison, const Gate& gate, bool is_brief) {
   const WholeRunChanges none;
   const WholeRunChanges& whole = comparison.whole ? *comparison.whole : none;
-  Cells blocks{wrap(heading(comparison), width), wall_table(comparison, gate, width)};
-  if (!whole.regions.empty()) {
-    blocks.push_back(region_table(whole.regions, comparison.ranks > 1, width));
-  }
-  if (!whole.functions.empty()) blocks.push_back(function_table(whole.functions, width));
-  if (!comparison.kernels.empty()) blocks.push_back(kernel_table(comparison, gate, width));
+  std::vector<Block> blocks{wall_table(comparison, gate)};
+  if (!whole.regions.empty()) blocks.push_back(region_table(whole.regions, comparison.ranks > 1));
+  if (!whole.functions.empty()) blocks.push_back(function_table(whole.functions));
+  if (!comparison.kernels.empty()) blocks.push_back(kernel_table(comparison, gate, is_brief));
   if (whole.mpi && !whole.mpi->calls.empty())
-    blocks.push_back(
-        call_table("MPI call", whole.mpi->calls, "All calls", whole.mpi->total, width));
-  if (!whole.copies.empty()) blocks.push_back(copy_table(whole, width));
+    blocks.push_back(call_table("MPI call", whole.mpi->calls, "All calls", whole.mpi->total));
+  if (!whole.copies.empty()) blocks.push_back(copy_table(whole));
   if (!whole.fences.empty())
-    blocks.push_back(call_table("Fence", whole.fences, "All fences", whole.fence_total, width));
-  if (!whole.memory.empty()) blocks.push_back(memory_table(whole.memory, width));
-  if (!comparison.conditions.differences.empty())
-    blocks.push_back(difference_list(comparison.conditions.differences, width));
+    blocks.push_back(call_table("Fence", whole.fences, "All fences", whole.fence_total));
+  if (!whole.memory.empty()) blocks.push_back(memory_table(whole.memory));
+  return blocks;
+}
 
+/// All that follows the tables.
+std::string remarks_on(const Comparison& comparison, const Gate& gate, std::size_t width) {
   std::string remarks = matched_names(comparison, width);
   for (const std::string& note : comparison.notes) remarks += wrap(note, width);
   if (comparison.wall.verdict == Verdict::slower && !gate.fails(comparison.wall)) {
     remarks += wrap("The whole run is slower." + explain_wall_time(comparison), width);
   }
   remarks += conclusion(decide(comparison, gate), gate, width);
-  if (!remarks.empty()) blocks.push_back(remarks);
-  return support::join(blocks, "\n");
+  if (comparison.conditions.differences.empty()) return remarks;
+  return difference_list(comparison.conditions.differences, width) + (remarks.empty() ? "" : "\n") +
+         remarks;
+}
+
+}  // namespace
+
+std::string as_table(const Comparison& comparison, const Gate& gate, std::size_t width) {
+  std::string text = wrap(heading(comparison), width);
+  for (const Block& block : blocks_of(comparison, gate, false))
+    text += render(block.table, width) + more_rows(block.hidden_rows, width);
+  const std::string remarks = remarks_on(comparison, gate, width);
+  return remarks.empty() ? text : text + "\n" + remarks;
+}
+
+std::string as_markdown(const Comparison& comparison, const Gate& gate) {
+  constexpr std::size_t width = 100;
+  const Change& wall = comparison.wall;
+  const char* result = !decide(comparison, gate).failures.empty() ? "FAIL. "
+                       : gate.fail_above                          ? "PASS. "
+                                                                  : "";
+  std::string text = std::string("### ") + result + "Wall time " + time_cell(wall.before) + " to " +
+                     time_cell(wall.after) + ": " + name_of(wall.verdict) + "\n\n" +
+                     heading(comparison) + "\n";
+  if (const std::string remarks = remarks_on(comparison, gate, width); !remarks.empty())
+    text += "\n" + markdown::block(remarks);
+  for (const Block& block : blocks_of(comparison, gate, true)) {
+    text += "\n" + markdown::table(block.table);
+    if (block.hidden_rows > 0) text += "\n" + more_rows(block.hidden_rows, width);
+  }
+  return text;
 }
 
 }  // namespace kokkos_overlays::cli

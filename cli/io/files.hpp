@@ -9,11 +9,15 @@ namespace kokkos_overlays::cli {
 
 /// Whether a file of this name, without its folder, is taken for a profile.
 bool has_profile_name(const std::filesystem::path& name);
-/// Sorts paths that differ in a number by that number.
-void sort_by_number(std::vector<std::string>& files);
+/// Sorts paths that differ in a number by that number. Of a file and its copy with `.gz`, it keeps
+/// the file.
+void tidy_file_list(std::vector<std::string>& files);
 
-/// The `.json` files of a folder. Throws if there are none.
+/// The `.json` and `.json.gz` files of a folder. Throws if there are none.
 std::vector<std::string> files_of_folder(const std::string& folder);
+
+/// The message for a folder without profiles, with the likely causes.
+std::string describe_empty_folder(const std::string& folder);
 
 /// The files that were written in place of `run.json`: `run.1.json` by a rank, `run.HOST.PID.json`
 /// by a process, and `run.program-2.json` by a later program.

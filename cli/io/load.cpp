@@ -6,13 +6,16 @@
 #include <map>
 #include <numeric>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <utility>
 
 #include "analysis/merge.hpp"
 #include "analysis/runs.hpp"
+#include "cli/io/archives.hpp"
 #include "cli/io/console.hpp"
 #include "cli/io/files.hpp"
+#include "cli/io/output.hpp"
 #include "cli/sources/sources.hpp"
 #include "profile/reader.hpp"
 #include "support/text.hpp"
@@ -41,9 +44,8 @@ class ProfileSource {
   profile::Profile take(std::size_t index) {
     constexpr std::size_t read_ahead = 4;
     for (std::size_t next = index; next < std::min(index + read_ahead, files_.size()); ++next) {
-      std::error_code reading_will_tell;
-      if (parsing_.count(next) == 0 && fs::is_regular_file(files_[next], reading_will_tell)) {
-        parsing_[next] = std::async(profile::read, files_[next], profile::Extent::whole);
+      if (parsing_.count(next) == 0 && can_be_read_again(files_[next])) {
+        parsing_[next] = std::async(read_profile, files_[next], profile::Extent::whole);
       }
     }
     if (auto parsing = parsing_.extract(index)) return parsing.mapped().get();
@@ -201,7 +203,16 @@ std::vector<std::string> profile_files(const std::string& name, Programs program
   if (type == fs::file_type::not_found) {
     std::vector<std::string> files = files_in_place_of(name);
     if (files.empty()) files = files_of_numbered_run(name);
-    if (files.empty()) refuse_missing(name);
+    if (!files.empty()) return files;
+    // A job's folder may have been packed since.
+    const std::string packed = name.substr(0, name.find_last_not_of('/') + 1) + ".tar.gz";
+    if (!fs::is_regular_file(packed, reading_will_tell)) refuse_missing(name);
+    return profile_files(packed, programs);
+  }
+  if (has_archive_name(name)) {
+    std::vector<std::string> files = open_archive(name);
+    if (files.empty())
+      throw std::runtime_error("the archive " + quote_path(name) + " holds no profile (*.json).");
     return files;
   }
   std::vector<std::string> files = files_recorded_with(name);
@@ -222,6 +233,26 @@ profile::Profile load_merged(const std::vector<std::string>& files) {
 
 analysis::Run load_run(const std::vector<std::string>& files) {
   return with_sources(load_merged(files));
+}
+
+analysis::Side load_each(const std::vector<std::string>& names, const std::string& output) {
+  analysis::Side side;
+  std::set<std::string> seen;
+  for (const std::string& name : names) {
+    const std::vector<std::string> files = profile_files(name);
+    refuse_to_overwrite(output, files);
+    std::error_code is_pipe;
+    const fs::path first = fs::weakly_canonical(files.front(), is_pipe);
+    if (can_be_read_again(files.front()) &&
+        !seen.insert(is_pipe ? files.front() : first.native()).second) {
+      throw std::runtime_error("cannot compare " + quote_path(name) +
+                               ": it is given twice on one side, which would hide the noise "
+                               "between runs.");
+    }
+    side.push_back(analysis::to_compare(quote_path(name), load_merged(files)));
+    close_archives();
+  }
+  return side;
 }
 
 void for_each_part(const std::vector<std::string>& files,

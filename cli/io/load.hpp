@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/diff/side.hpp"
 #include "analysis/run.hpp"
 
 namespace kokkos_overlays::cli {
@@ -13,7 +14,7 @@ namespace kokkos_overlays::cli {
 /// Whether the name of a file also stands for the later programs of the `record` that wrote it.
 enum class Programs : std::uint8_t { first, all };
 
-/// The profiles that a name stands for: a file, the `.json` files of a folder, or for a missing
+/// The profiles that a name stands for: a file, those of a folder or an archive, or for a missing
 /// `run.json` the `run.0.json`, `run.1.json`... that ranks wrote in its place. `NAME@2` is the
 /// second of the runs among those. Throws if there are none.
 std::vector<std::string> profile_files(const std::string& name,
@@ -24,6 +25,9 @@ std::vector<std::string> profile_files(const std::string& name,
 profile::Profile load_merged(const std::vector<std::string>& files);
 /// The same with the source lines that can be found.
 analysis::Run load_run(const std::vector<std::string>& files);
+
+/// Each name is one run, which must be complete. None of their files may be `output`.
+analysis::Side load_each(const std::vector<std::string>& names, const std::string& output = {});
 
 /// Gives `begin` the run that `load_merged` returns and the number of its files, and then gives
 /// `visit` each of those files alone.

@@ -8,9 +8,11 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <optional>
 #include <stdexcept>
 #include <system_error>
 
+#include "cli/io/archives.hpp"
 #include "cli/io/console.hpp"
 #include "support/atomic_file.hpp"
 #include "support/text.hpp"
@@ -45,15 +47,15 @@ void refuse_to_overwrite(const std::string& output, const std::vector<std::strin
   std::error_code error;
   if (!std::filesystem::exists(output, error)) return;
   for (const std::string& input : inputs) {
-    if (std::filesystem::equivalent(output, input, error)) {
+    if (std::filesystem::equivalent(output, file_that_holds(input), error)) {
       throw std::runtime_error("the output " + quote_path(output) + " would overwrite the input " +
                                quote_path(input) + ". Give -o another name.");
     }
   }
 }
 
-void check_writable(const std::string& path) {
-  naming_the_file(path, [&] { const support::AtomicFile trial(path); });
+void check_writable(const std::string& path, std::uint64_t rank) {
+  naming_the_file(path, [&] { support::AtomicFile::check(path, rank); });
 }
 
 Output::Output(const std::string& path) : file_(path == "-" || path == "/dev/stdout" ? "" : path) {
@@ -72,17 +74,29 @@ std::size_t Output::width() const {
   return columns == 0 ? usual : std::max(columns, narrowest);
 }
 
-void Output::deliver(std::string_view text) const {
-  naming_the_file(file_.empty() ? "stdout" : file_, [&] {
-    if (file_.empty()) return write_to(stdout, text);
-    if (is_device_or_pipe(file_)) {
-      // A stream cannot be replaced. It is the command's only result, so stdout can make way.
-      return write_to(std::freopen(file_.c_str(), "w", stdout), text);
-    }
-    support::AtomicFile file(file_);
-    file.write(text);
-    file.commit();
-  });
+void Output::stream(const std::function<void(const Sink&)>& produce) const {
+  const std::string name = file_.empty() ? "stdout" : file_;
+  if (file_.empty() || is_device_or_pipe(file_)) {
+    // A stream cannot be replaced. It is the command's only result, so stdout can make way.
+    std::FILE* out = file_.empty() ? stdout : std::freopen(file_.c_str(), "w", stdout);
+    return produce(
+        [&](std::string_view text) { naming_the_file(name, [&] { write_to(out, text); }); });
+  }
+  std::optional<support::AtomicFile> file;
+  naming_the_file(name, [&] { file.emplace(file_); });
+  produce([&](std::string_view text) { naming_the_file(name, [&] { file->write(text); }); });
+  naming_the_file(name, [&] { file->commit(); });
+}
+
+std::string choose_format(const std::string& given, const std::string& output,
+                          const std::vector<std::string>& formats) {
+  if (!given.empty()) return given;
+  const std::string extension =
+      support::lowercase(std::filesystem::path(output).extension().native());
+  for (const std::string& format : formats) {
+    if (extension == "." + format) return format;
+  }
+  return "table";
 }
 
 }  // namespace kokkos_overlays::cli

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,7 +14,11 @@ namespace kokkos_overlays::cli {
 void refuse_to_overwrite(const std::string& output, const std::vector<std::string>& inputs);
 
 /// Throws, with the cause, if no file can be written at `path`. Leaves nothing behind.
-void check_writable(const std::string& path);
+void check_writable(const std::string& path, std::uint64_t rank = 0);
+
+/// The format that is given, or else that of the output's extension, or else `table`.
+std::string choose_format(const std::string& given, const std::string& output,
+                          const std::vector<std::string>& formats);
 
 class Output {
  public:
@@ -23,7 +29,12 @@ class Output {
   /// The columns that a table may fill: COLUMNS, or the terminal's, or 120.
   std::size_t width() const;
   /// Writes the whole result.
-  void deliver(std::string_view text) const;
+  void deliver(std::string_view text) const {
+    stream([&](const Sink& sink) { sink(text); });
+  }
+  /// The same for a result that `produce` gives to its sink in parts.
+  using Sink = std::function<void(std::string_view)>;
+  void stream(const std::function<void(const Sink&)>& produce) const;
 
  private:
   std::string file_;  ///< Empty for stdout.

@@ -123,7 +123,7 @@ void check_profile_name(const std::string& pattern, const support::Rank& rank,
              std::filesystem::file_type::not_found) {
     first_missing = first_missing.parent_path();
   }
-  check_writable(first_missing);
+  check_writable(first_missing, rank.index);
 }
 
 }  // namespace kokkos_overlays::cli

@@ -1,6 +1,4 @@
 // CSV of any table. The columns are those of the schema, and a few that are derived from them.
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <string_view>
@@ -10,7 +8,6 @@
 #include "analysis/ranks.hpp"
 #include "cli/report/formats.hpp"
 #include "profile/history.hpp"
-#include "profile/json_text.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::cli {
@@ -35,51 +32,9 @@ constexpr std::array<std::string_view, 17> first_kernel_columns{"name",
                                                                 "slowest_rank",
                                                                 "imbalance"};
 
-/// A spreadsheet runs a cell that starts like a formula, quoted or not, unless `'` comes first.
-std::string cell(const std::string& raw) {
-  const std::string text = support::printable(raw);
-  const bool like_formula = support::trim(text).find_first_of("=+-@") == 0;
-  std::string quoted = like_formula ? "\"'" : "\"";
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
-}
-
-std::string cell(const profile::Path& path) { return cell(support::join(path, "/")); }
-std::string cell(double value) { return fmt::format("{:.12g}", value); }
-std::string cell(std::uint64_t value) { return std::to_string(value); }
-std::string cell(bool value) { return value ? "true" : "false"; }
-
-std::string cell(const profile::Source& source) {
-  return cell(source.file + ":" + std::to_string(source.line));
-}
-
-/// A list of objects stays JSON.
-template <class Object>
-std::string cell(const std::vector<Object>& objects) {
-  std::string json;
-  profile::append_json(json, objects);
-  return cell(json);
-}
-
-template <class T>
-std::string cell(const std::optional<T>& value) {
-  return value ? cell(*value) : "";
-}
-
-/// The title and the cell of each column.
-using Line = std::vector<std::pair<std::string_view, std::string>>;
-
-std::string titles_of(const Line& line) {
-  std::vector<std::string> titles;
-  for (const auto& column : line) titles.emplace_back(column.first);
-  return support::join(titles, ",") + "\n";
-}
-
-std::string cells_of(Line line) {
-  std::vector<std::string> cells;
-  for (auto& column : line) cells.push_back(std::move(column.second));
-  return support::join(cells, ",") + "\n";
-}
+using csv::cell;
+using csv::Line;
+using csv::Sheet;
 
 std::optional<double> fraction(const std::optional<double>& part, double whole) {
   return part && whole > 0 ? std::optional(*part / whole) : std::nullopt;
@@ -87,8 +42,8 @@ std::optional<double> fraction(const std::optional<double>& part, double whole) 
 
 /// Only a run with MPI has these, and they follow the columns that release 0.2 has.
 bool is_about_mpi(std::string_view key) {
-  return key == "mpi_seconds" || key == "efficiency" || key == "peer" || key == "tag" ||
-         key == "collective";
+  return key == "mpi_seconds" || support::ends_with(key, "efficiency") || key == "load_balance" ||
+         key == "peer" || key == "tag" || key == "collective";
 }
 
 template <class Value>
@@ -117,16 +72,16 @@ Line line_of(const RowType& row, const Run& run) {
     line.emplace_back("imbalance", spread ? cell(spread->imbalance()) : "");
     line.emplace_back("wall_share", cell(fraction(row.seconds, run.wall_seconds)));
   }
-  if (run.merged.mpi_seconds) line.insert(line.end(), about_mpi.begin(), about_mpi.end());
-  if (!run.merged.modules.empty()) line.insert(line.end(), source.begin(), source.end());
+  line.insert(line.end(), about_mpi.begin(), about_mpi.end());
+  line.insert(line.end(), source.begin(), source.end());
   return line;
 }
 
 template <class RowType>
-std::string rows_as_csv(const std::vector<RowType>& rows, const Run& run) {
-  std::string text = titles_of(line_of(RowType{}, run));
-  for (const RowType& row : rows) text += cells_of(line_of(row, run));
-  return text;
+Sheet rows_as_sheet(const std::vector<RowType>& rows, const Run& run) {
+  Sheet sheet{line_of(RowType{}, run)};
+  for (const RowType& row : rows) sheet.lines.push_back(line_of(row, run));
+  return sheet;
 }
 
 Line kernel_line(const Node& kernel, const profile::Path& regions, const Run& run) {
@@ -155,25 +110,27 @@ Line kernel_line(const Node& kernel, const profile::Path& regions, const Run& ru
   };
   std::stable_sort(line.begin(), line.end(),
                    [&](const auto& a, const auto& b) { return place(a) < place(b); });
-  if (!run.is_whole()) line.resize(first_kernel_columns.size());
   return line;
 }
 
-std::string breakdown_as_csv(const Run& run) {
-  const std::optional<double>& mpi = run.merged.mpi_seconds;
-  std::string text = mpi ? "part,seconds,wall_share,mpi_seconds\n" : "part,seconds,wall_share\n";
+Sheet breakdown_as_sheet(const Run& run) {
+  const auto line_for = [&](const profile::BreakdownPart& part) {
+    return Line{
+        {"part", cell(std::string(part.key))},
+        {"seconds", cell(part.seconds)},
+        {"wall_share", cell(fraction(part.seconds, run.wall_seconds))},
+        {"mpi_seconds", part.key == profile::host_part.key ? cell(run.merged.mpi_seconds) : ""}};
+  };
+  Sheet sheet{line_for({})};
+  if (!run.is_whole()) return sheet;
   for (const auto& part :
-       profile::longest_parts_of({}, *analysis::summed_breakdown(run.merged), false)) {
-    text += fmt::format("{},{},{}", cell(std::string(part.key)), cell(part.seconds),
-                        cell(fraction(part.seconds, run.wall_seconds)));
-    if (mpi) text += "," + (part.key == profile::host_part.key ? cell(mpi) : "");
-    text += '\n';
-  }
-  return text;
+       profile::longest_parts_of({}, *analysis::summed_breakdown(run.merged), false))
+    sheet.lines.push_back(line_for(part));
+  return sheet;
 }
 
 /// A window has a line for itself, and one for each part of its breakdown, kernel and region.
-std::string history_as_csv(const Run& run) {
+Sheet history_as_sheet(const Run& run) {
   const auto line_in = [&](const profile::Window& window, const std::string& type,
                            const profile::WindowKernel& row, std::optional<double> own = {}) {
     Line line{{"start", cell(window.start)}, {"end", cell(window.end)}, {"type", cell(type)}};
@@ -188,65 +145,82 @@ std::string history_as_csv(const Run& run) {
     line.insert(line.end(), usage.begin(), usage.end());
     return line;
   };
-  std::string text = titles_of(line_in({}, "", {}));
+  Sheet sheet{line_in({}, "", {})};
   for (const profile::Window& window : run.merged.history) {
     profile::WindowKernel row;
     row.calls = window.launches;
     row.seconds = profile::seconds_of(window);
-    text += cells_of(line_in(window, "window", row));
+    sheet.lines.push_back(line_in(window, "window", row));
     profile::Breakdown::columns([&](const char* key, auto member, profile::Need, auto) {
       row.name = key;
       row.seconds = window.breakdown.*member;
-      text += cells_of(line_in(window, "part", row));
+      sheet.lines.push_back(line_in(window, "part", row));
     });
     for (const profile::WindowKernel& kernel : window.kernels) {
-      text += cells_of(line_in(window, "kernel", kernel));
+      sheet.lines.push_back(line_in(window, "kernel", kernel));
     }
     for (const profile::WindowRegion& region : window.regions) {
       row = {region, support::join(region.path, "/"), ""};
-      text += cells_of(line_in(window, "region", row, region.own_seconds));
+      sheet.lines.push_back(line_in(window, "region", row, region.own_seconds));
     }
   }
-  return text;
+  return sheet;
 }
 
-std::string metadata_as_csv(const Run& run) {
-  std::string text = "key,value\n";
-  for (const auto& [key, value] : run.merged.metadata) text += cell(key) + "," + cell(value) + "\n";
-  return text;
+Sheet metadata_as_sheet(const Run& run) {
+  Sheet sheet{{{"key", ""}, {"value", ""}}};
+  for (const auto& [key, value] : run.merged.metadata)
+    sheet.lines.push_back({{"key", cell(key)}, {"value", cell(value)}});
+  return sheet;
 }
 
-}  // namespace
-
-std::string kernels_as_csv(const Run& run, Grouping by) {
-  std::string text = titles_of(kernel_line({}, {}, run));
+Sheet kernels_as_sheet(const Run& run, Grouping by) {
+  Sheet sheet{kernel_line({}, {}, run)};
   const auto add = [&](const Node& node, const profile::Path& regions) {
-    if (node.is_kernel()) text += cells_of(kernel_line(node, regions, run));
+    if (node.is_kernel()) sheet.lines.push_back(kernel_line(node, regions, run));
   };
   if (by == Grouping::region) {
     for_each_node(run, add);
   } else {
     for (const Node& kernel : run.kernels) add(kernel, {});
   }
-  return text;
+  return sheet;
 }
 
-std::string table_as_csv(const Run& run, const std::string& table) {
-  if (table == "breakdown") return breakdown_as_csv(run);
-  if (table == "metadata") return metadata_as_csv(run);
-  std::string text;
+}  // namespace
+
+Sheet table_as_sheet(const Run& run, const std::string& table, Grouping by) {
+  if (table == "kernels") return kernels_as_sheet(run, by);
+  if (table == "breakdown") return breakdown_as_sheet(run);
+  if (table == "metadata") return metadata_as_sheet(run);
+  Sheet sheet;
   profile::for_each_table([&](const char* key, auto member, profile::Need) {
     if (key != table) return;
     using RowType = typename std::decay_t<decltype(run.merged.*member)>::value_type;
     if constexpr (std::is_same_v<RowType, profile::Window>) {
-      text = history_as_csv(run);
+      sheet = history_as_sheet(run);
     } else if constexpr (std::is_same_v<RowType, profile::RankProcess>) {
-      text = rows_as_csv(analysis::processes_of(run.merged), run);
+      sheet = rows_as_sheet(analysis::processes_of(run.merged), run);
     } else {
-      text = rows_as_csv(run.merged.*member, run);
+      sheet = rows_as_sheet(run.merged.*member, run);
     }
   });
-  return text;
+  return sheet;
+}
+
+std::string table_as_csv(const Run& run, const std::string& table, Grouping by) {
+  Sheet sheet = table_as_sheet(run, table, by);
+  const auto is_lacking = [&](const Line::value_type& column) {
+    return (is_about_mpi(column.first) && !run.merged.mpi_seconds) ||
+           (column.first == "source" && run.merged.modules.empty());
+  };
+  const auto trim = [&](Line& line) {
+    line.erase(std::remove_if(line.begin(), line.end(), is_lacking), line.end());
+    if (!run.is_whole()) line.resize(first_kernel_columns.size());
+  };
+  trim(sheet.titles);
+  std::for_each(sheet.lines.begin(), sheet.lines.end(), trim);
+  return sheet.text();
 }
 
 }  // namespace kokkos_overlays::cli

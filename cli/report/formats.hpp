@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/io/csv.hpp"
 #include "cli/report/figures.hpp"
 
 namespace kokkos_overlays::cli {
@@ -24,8 +25,10 @@ std::string as_html(const Run& run);
 std::string as_folded(const Run& run);
 std::string as_hatchet(const Run& run);
 
-std::string kernels_as_csv(const Run& run, Grouping by);
-/// `table` is one of `report_tables`, other than `kernels`.
-std::string table_as_csv(const Run& run, const std::string& table);
+/// `table` is one of `report_tables`. `by` says whether the kernels are summed over their regions.
+/// The sheet has the same columns for every profile. The text has only those that this one can
+/// fill.
+csv::Sheet table_as_sheet(const Run& run, const std::string& table, Grouping by = Grouping::region);
+std::string table_as_csv(const Run& run, const std::string& table, Grouping by = Grouping::region);
 
 }  // namespace kokkos_overlays::cli

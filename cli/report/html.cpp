@@ -4,7 +4,7 @@
 #include "analysis/mpi.hpp"
 #include "analysis/ranks.hpp"
 #include "cli/advise/wording.hpp"
-#include "cli/io/json.hpp"
+#include "cli/io/page.hpp"
 #include "cli/report/figures.hpp"
 #include "cli/report/formats.hpp"
 #include "cli/report/history.hpp"
@@ -114,17 +114,6 @@ Json timelines_data(const Run& run) {
     timelines.push_back({{"name", "Device"}, {"parts", Json::array({part})}});
   }
   return timelines;
-}
-
-Json listing_data(const Listing& listing) {
-  Json titles = Json::array({listing.title});
-  for (const Grid::Column& column : listing.columns) titles.push_back(column.title);
-  Json lines = Json::array();
-  for (const Grid::Line& line : listing.lines) {
-    lines.push_back(
-        {{"name", support::printable(line.name)}, {"indent", line.indent}, {"cells", line.cells}});
-  }
-  return {{"titles", std::move(titles)}, {"lines", std::move(lines)}};
 }
 
 /// Each key is the id of the page's section for that listing.
@@ -305,17 +294,6 @@ Json short_names_data(const Json& data) {
   return pairs;
 }
 
-/// Within a script element only `<` can start markup, and in JSON it occurs only within strings.
-std::string script_safe(const std::string& json) {
-  std::string safe;
-  for (const char letter : json) safe += letter == '<' ? "\\u003c" : std::string(1, letter);
-  return safe;
-}
-
-void fill(std::string& page, std::string_view marker, std::string_view content) {
-  page.replace(page.find(marker), marker.size(), content);
-}
-
 }  // namespace
 
 std::string as_html(const Run& run) {
@@ -334,12 +312,7 @@ std::string as_html(const Run& run) {
             {"totals", nodes_data(kernel_totals_of(run), run)},
             {"kernels", nodes_data(run.kernels, run)}};
   data["shortNames"] = short_names_data(data);
-  std::string page(page::html);
-  fill(page, "/* report.css */", page::css);
-  fill(page, "/* report.js */", page::js);
-  // Last, because a name may look like a marker.
-  fill(page, "/* data */", script_safe(dump(data)));
-  return page;
+  return make_page(page::report_html, page::report_js, data);
 }
 
 }  // namespace kokkos_overlays::cli

@@ -255,15 +255,6 @@ std::string or_unnamed(const std::string& name) { return name.empty() ? "(unname
 
 }  // namespace
 
-std::size_t shown_of(std::size_t rows, const RowLimit& limit) {
-  return limit.most == 0 ? rows : std::min(rows, limit.most);
-}
-
-std::string more_text(std::size_t hidden, const RowLimit& limit) {
-  return "(" + std::to_string(hidden) + " more" + (limit.hint.empty() ? "" : ": ") + limit.hint +
-         ")";
-}
-
 Listing breakdown_listing(const Run& run) {
   const std::optional<profile::Breakdown> breakdown = analysis::summed_breakdown(run.merged);
   if (!breakdown) return {};

@@ -1,31 +1,14 @@
-// The tables of a report as finished text, before they are laid out for a terminal or a page.
+// The tables of a report.
 #pragma once
 
 #include <cstddef>
 #include <string>
 #include <vector>
 
-#include "cli/io/grid.hpp"
+#include "cli/io/listing.hpp"
 #include "cli/report/figures.hpp"
 
 namespace kokkos_overlays::cli {
-
-/// A table with nothing to show has no lines.
-struct Listing {
-  std::string title;
-  std::vector<Grid::Column> columns;
-  std::vector<Grid::Line> lines;
-};
-
-/// How many rows a listing shows.
-struct RowLimit {
-  std::size_t most = 0;  ///< 0 shows all.
-  std::string hint;      ///< It tells how to see the other rows.
-};
-
-std::size_t shown_of(std::size_t rows, const RowLimit& limit);
-/// The name of the line that stands for the rows beyond the limit.
-std::string more_text(std::size_t hidden, const RowLimit& limit);
 
 /// The host's timeline, and the device's beside it.
 Listing breakdown_listing(const Run& run);

@@ -1,6 +1,5 @@
 #include "cli/report/report.hpp"
 
-#include <filesystem>
 #include <stdexcept>
 
 #include "cli/io/console.hpp"
@@ -14,16 +13,6 @@
 
 namespace kokkos_overlays::cli {
 namespace {
-
-std::string choose_format(const ReportOptions& options) {
-  if (!options.format.empty()) return options.format;
-  const std::string extension =
-      support::lowercase(std::filesystem::path(options.output).extension().native());
-  for (const std::string& format : report_formats()) {
-    if (extension == "." + format) return format;
-  }
-  return "table";
-}
 
 void refuse_idle_options(const ReportOptions& options, const std::string& format) {
   if (options.top && format != "table") {
@@ -68,7 +57,8 @@ std::string as_csv(const Run& run, const ReportOptions& options) {
   if (options.by == "time") return table_as_csv(run, "history");
   if (options.by == "function") return table_as_csv(run, "functions");
   if (options.table.empty() || options.table == "kernels") {
-    return kernels_as_csv(run, options.by == "kernel" ? Grouping::kernel : Grouping::region);
+    return table_as_csv(run, "kernels",
+                        options.by == "kernel" ? Grouping::kernel : Grouping::region);
   }
   if (!run.is_whole()) {
     throw std::runtime_error("this profile covers only kernels, so it has no table " +
@@ -141,7 +131,7 @@ std::vector<std::string> report_tables() {
 }
 
 void report(const ReportOptions& options) {
-  const std::string format = choose_format(options);
+  const std::string format = choose_format(options.format, options.output, report_formats());
   refuse_idle_options(options, format);
   std::vector<std::string> files;
   for (const std::string& name : options.runs) {

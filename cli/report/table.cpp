@@ -40,12 +40,6 @@ std::vector<Listing> listings_of(const Run& run, const TableLayout& layout) {
   return listings;
 }
 
-std::string paragraph(const std::vector<std::string>& notes, std::size_t width) {
-  std::string text = notes.empty() ? "" : "\n";
-  for (const std::string& note : notes) text += wrap(note, width);
-  return text;
-}
-
 /// Kokkos alone declares dozens of entries, so a long list is shown only on request.
 std::vector<std::string> metadata_of(const Run& run, const TableLayout& layout) {
   constexpr std::size_t few = 5;
@@ -60,13 +54,6 @@ std::vector<std::string> metadata_of(const Run& run, const TableLayout& layout) 
     lines.push_back(support::printable(key) + ": " + support::printable(value));
   }
   return lines;
-}
-
-std::string render(Listing listing, std::size_t width) {
-  if (listing.lines.empty()) return "";
-  Grid grid(listing.title, listing.columns);
-  for (Grid::Line& line : listing.lines) grid.add(std::move(line));
-  return "\n" + grid.render(width);
 }
 
 std::vector<std::string> changes_in_brief(const Run& run) {

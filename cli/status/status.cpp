@@ -5,9 +5,9 @@
 
 #include "analysis/ranks.hpp"
 #include "cli/io/console.hpp"
+#include "cli/io/find.hpp"
 #include "cli/io/grid.hpp"
 #include "cli/io/output.hpp"
-#include "cli/status/find.hpp"
 #include "cli/status/places.hpp"
 #include "profile/identity.hpp"
 #include "support/text.hpp"
@@ -106,21 +106,15 @@ std::string render(std::vector<Entry> entries, std::size_t width) {
 }  // namespace
 
 int status(const StatusOptions& options) {
-  const FoundRuns found = find_runs(options.runs);
   std::vector<Entry> entries;
-  entries.reserve(found.runs.size());
-  for (const FoundRun& run : found.runs) entries.push_back(entry_of(run, options.all_groups));
+  const bool all_used = find_runs(options.runs, [&](const FoundRun& run) {
+    entries.push_back(entry_of(run, options.all_groups));
+  });
   std::stable_sort(entries.begin(), entries.end(),
                    [](const Entry& a, const Entry& b) { return a.started < b.started; });
   const Output output;
   if (!entries.empty()) output.deliver(render(std::move(entries), output.width()));
-
-  if (!found.left_over.empty()) {
-    say("warning: these files are of an earlier run into the same name, and are left out: " +
-        support::quote_some(found.left_over) + ".");
-  }
-  for (const std::string& fault : found.faults) say(fault);
-  return found.faults.empty() ? 0 : bad_input_status;
+  return all_used ? 0 : bad_input_status;
 }
 
 }  // namespace kokkos_overlays::cli

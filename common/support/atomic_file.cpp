@@ -44,7 +44,9 @@ std::filesystem::path file_behind(std::filesystem::path path) {
 
 }  // namespace
 
-void AtomicFile::check_access(const std::string& path) {
+/// One rank's trial finds a full disk. Thousands at once would hold up the file system.
+void AtomicFile::check(const std::string& path, std::uint64_t rank) {
+  if (rank == 0) return AtomicFile(path).write("\n");
   const std::filesystem::path folder = file_behind(path).parent_path();
   if (access((folder / ".").c_str(), W_OK | X_OK) != 0) fail_to_create(folder);
 }

@@ -1,6 +1,7 @@
 // Replaces a file in one step, so that a reader, a kill or a full disk never meets half of it.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -17,8 +18,8 @@ class AtomicFile {
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
 
-  /// Throws as the constructor would, as far as that is known without creating a file.
-  static void check_access(const std::string& path);
+  /// Throws if this rank could not write the file. It leaves nothing behind.
+  static void check(const std::string& path, std::uint64_t rank);
 
   void write(std::string_view text) const;
   /// The permissions that the file gets if it replaces none.

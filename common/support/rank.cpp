@@ -17,9 +17,10 @@ struct RankVariables {
 };
 
 // Slurm is last: an mpirun inside one Slurm task gives all its ranks the same SLURM_PROCID.
-constexpr std::array<RankVariables, 8> rank_variables{{
+constexpr std::array<RankVariables, 9> rank_variables{{
     {"OMPI_COMM_WORLD_RANK", {"OMPI_COMM_WORLD_SIZE"}},
     {"PMI_RANK", {"PMI_SIZE"}},
+    {"PMI_ID", {"PMI_SIZE"}},  // Hydra with -pmi-port
     {"MV2_COMM_WORLD_RANK", {"MV2_COMM_WORLD_SIZE"}},
     {"PALS_RANKID", {"PMI_SIZE"}},
     {"FLUX_TASK_RANK", {"FLUX_JOB_SIZE"}},

@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <exception>
+#include <filesystem>
 #include <memory>
 #include <stdexcept>
 #include <system_error>
@@ -27,29 +28,31 @@ bool take_claim(const std::string& claim) {
   return file >= 0 || errno != EEXIST;
 }
 
+/// Only in a container can two processes of one host have the same id at the same time.
+bool has_own_process_ids() {
+  std::error_code unknown;
+  return std::filesystem::read_symlink("/proc/self/ns/pid", unknown) != "pid:[4026531836]";
+}
+
 Placement place(const std::string& pattern) {
   const support::Rank& rank = support::own_rank();
   const std::string first = profile::expand_output_path(pattern, rank);
   if (profile::folder_has_placeholder(pattern)) profile::create_folder_of(first);
-  // One rank's trial finds a full disk. Thousands at once would hold up the file system.
-  if (rank.index == 0) {
-    support::AtomicFile(first).write("\n");
-  } else {
-    support::AtomicFile::check_access(first);
-  }
+  support::AtomicFile::check(first, rank.index);
 
   const std::string record_id = support::variable(profile::record_id_variable);
   const bool is_recorded = !record_id.empty();
   // A process id comes again in a long job, after exec, and in each container.
   const std::string job_id = profile::names_process(pattern) ? support::job_id() : "";
   const bool shares_name = is_recorded || !job_id.empty();
+  const bool needs_claim = is_recorded || (shares_name && has_own_process_ids());
   Placement placement;
   std::string earlier_id;
   for (unsigned program = 1;; ++program) {
     placement.path = profile::path_of_program(first, program);
     // A program writes its profile before it gives up its claim, so the claim is tested first.
-    if (shares_name) placement.claim = profile::claim_of(placement.path);
-    if (shares_name && !take_claim(placement.claim)) continue;
+    if (needs_claim) placement.claim = profile::claim_of(placement.path);
+    if (needs_claim && !take_claim(placement.claim)) continue;
     const auto there = profile::header_of_rank(placement.path);
     if (!there) break;
     const bool taken =
@@ -57,7 +60,7 @@ Placement place(const std::string& pattern) {
     // All ranks must count alike, and only some of them may meet a process id again.
     if (taken ? is_recorded : program == 1) earlier_id = there->run_id.value_or("");
     if (!taken) break;
-    unlink(placement.claim.c_str());
+    if (needs_claim) unlink(placement.claim.c_str());
   }
   placement.run_id = profile::new_id(rank, earlier_id);
   placement.replaces = access(placement.path.c_str(), F_OK) == 0;

@@ -40,9 +40,13 @@ void OpenSpans::note_long_gap(double seconds) {
   unwatched_gaps_ = unwatched_gaps_ + seconds;
   // A second of waiting must not slow the program down for as long.
   constexpr double longest_gap_paid_for = 0.1;
-  alert_calls_ = static_cast<std::uint64_t>(alert_share_ * std::min(seconds, longest_gap_paid_for) /
-                                            SpanPolicy::timing_cost);
+  alert_for(static_cast<std::uint64_t>(alert_share_ * std::min(seconds, longest_gap_paid_for) /
+                                       SpanPolicy::timing_cost));
   alert_share_ = std::max(least_alert_share, alert_share_ / 2);
+}
+
+void OpenSpans::alert_for(std::uint64_t calls) {
+  alert_calls_ = calls;
   std::int64_t expected = not_poked;
   poked_at_.compare_exchange_strong(expected, alert);
 }

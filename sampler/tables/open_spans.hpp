@@ -55,6 +55,8 @@ class OpenSpans {
   /// The run ends at `now`. A stall may lie in the time since the last reading.
   void note_end(double now);
 
+  /// Has so many of the next calls timed.
+  void alert_for(std::uint64_t calls);
   /// Whether an alert wants the call that is beginning to be timed.
   bool claims_call();
   /// A stall of a short span has been found, so alerts are worth their cost.

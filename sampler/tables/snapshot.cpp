@@ -216,9 +216,8 @@ void Snapshot::complete(profile::Header& header) const {
     header.outer_mpi_seconds = threads_.front().spans.front().mpi;
   }
   if (!header.complete) describe_progress(header);
-  const auto has_spans = [](const ThreadTimes& thread) { return thread.spans.size() > 1; };
-  header.threads = 1 + static_cast<std::uint64_t>(
-                           std::count_if(threads_.begin() + 1, threads_.end(), has_spans));
+  header.threads = std::max<std::uint64_t>(1, tables_.front()->threads_with_spans);
+  for (std::size_t i = 1; i < tables_.size(); ++i) header.threads += tables_[i]->threads_with_spans;
   if (header.watched && options_.moment == Moment::flush) {
     header.idle_seconds = options_.now;
     for (const ThreadTables* thread : tables_) {

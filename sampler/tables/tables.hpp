@@ -22,6 +22,10 @@ struct ThreadTables {
   SpanTree tree;
   OpenSpans open{tree};
   LastMpiCall last_mpi;
+  /// How many of the threads that have had these tables had spans, and whether this one is among
+  /// them.
+  experimental::Relaxed<std::uint64_t> threads_with_spans;
+  bool is_counted = false;
 };
 
 struct SharedTables {

@@ -1,4 +1,4 @@
-#include "cli/status/process.hpp"
+#include "cli/io/process.hpp"
 
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-#include "cli/status/find.hpp"
+#include "cli/io/find.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -9,14 +9,16 @@
 #include <utility>
 
 #include "analysis/runs.hpp"
+#include "cli/io/archives.hpp"
 #include "cli/io/console.hpp"
 #include "cli/io/files.hpp"
 #include "cli/io/load.hpp"
-#include "cli/status/process.hpp"
+#include "cli/io/process.hpp"
 #include "profile/identity.hpp"
 #include "profile/reader.hpp"
 #include "profile/span_kinds.hpp"
 #include "profile/timelines.hpp"
+#include "support/text.hpp"
 
 namespace kokkos_overlays::cli {
 namespace {
@@ -30,9 +32,9 @@ profile::Profile read_enough(const std::string& file) {
   const auto is_copy = [](const profile::OpenSpan& span) {
     return is_a(profile::SpanKind::copy, span);
   };
-  profile::Profile outline = profile::read(file, profile::Extent::outline);
+  profile::Profile outline = read_profile(file, profile::Extent::outline);
   if (std::none_of(outline.open.begin(), outline.open.end(), is_copy)) return outline;
-  return profile::read(file);
+  return read_profile(file, profile::Extent::whole);
 }
 
 RankStatus read_rank(const std::string& file) {
@@ -82,16 +84,19 @@ void read_all(std::vector<Reading>& readings) {
 
 class Finder {
  public:
+  explicit Finder(const std::function<void(const FoundRun&)>& visit) : visit_(visit) {}
+
   /// Ranks are looked for among the files of one folder or name, as `report` does.
   void add(const std::string& name, const Files& files) {
     Files paths;
+    std::vector<FoundRun> merged;
     std::vector<RankStatus> ranks;
     std::vector<profile::Header> headers;
     for (auto& [file, rank, fault] : read_new(files)) {
       if (!fault.empty()) {
-        add_fault("cannot use " + quote_path(file) + ": " + fault + ".");
+        faults_.push_back("cannot use " + quote_path(file) + ": " + fault + ".");
       } else if (rank.header.merged_ranks) {
-        found_.runs.push_back({file, {std::move(rank)}});
+        merged.push_back({file, {std::move(rank)}, {file}});
       } else {
         paths.push_back(file);
         headers.push_back(rank.header);
@@ -99,28 +104,56 @@ class Finder {
       }
     }
     const analysis::Runs runs = analysis::sort_into_runs(paths, headers);
-    for (const std::size_t index : runs.left_over) found_.left_over.push_back(paths[index]);
+    for (const std::size_t index : runs.left_over) left_over_.push_back(paths[index]);
     for (std::size_t i = 0; i < runs.current.size(); ++i) {
       const analysis::Members& members = runs.current[i];
       const bool name_fits = !name.empty() && paths.size() == files.size();
-      FoundRun run{name_fits ? name : paths[members.front()], {}};
+      FoundRun run{name_fits ? name : paths[members.front()], {}, {}};
       if (name_fits && runs.current.size() > 1) {
         run.name = members.size() > 1 ? name + "@" + std::to_string(i + 1) : paths[members.front()];
       }
       add_run(std::move(run), members, paths, ranks);
     }
+    for (const FoundRun& run : merged) visit_(run);
+    close_archives();
   }
 
   void add_folder(const std::string& folder) {
-    const std::size_t before = seen_.size() + found_.faults.size();
-    search(folder);
-    if (seen_.size() + found_.faults.size() > before) return;
-    // This throws with the likely causes, unless the folder was named twice.
-    files_of_folder(folder);
+    const std::size_t before = files_met_ + faults_.size();
+    if (!search(folder) || files_met_ + faults_.size() > before) return;
+    faults_.push_back(describe_empty_folder(folder));
   }
 
-  void add_fault(std::string message) { found_.faults.push_back(std::move(message)); }
-  FoundRuns found() && { return std::move(found_); }
+  /// Leaves out the files that have been met, since names may overlap.
+  void add_named(const std::string& name, Files files) {
+    const auto is_met = [&](const std::string& file) {
+      const fs::path path = fs::path(file_that_holds(file)).lexically_normal();
+      return folders_met_.count(folder_key(path.parent_path())) > 0 ||
+             !named_files_.insert(fs::path(file).lexically_normal()).second;
+    };
+    files.erase(std::remove_if(files.begin(), files.end(), is_met), files.end());
+    add(name, files);
+  }
+
+  /// The files that `list` gives, or none if it throws.
+  template <class List>
+  Files attempt(List list) {
+    try {
+      return list();
+    } catch (const std::runtime_error& error) {
+      faults_.emplace_back(error.what());
+      return {};
+    }
+  }
+
+  bool finish() const {
+    if (!left_over_.empty()) {
+      say("warning: these files are of an earlier run into the same name, and are left out: " +
+          support::quote_some(left_over_) + ".");
+    }
+    for (const std::string& fault : faults_) say(fault);
+    return faults_.empty();
+  }
 
  private:
   /// Profiles of release 0.1 have no id, so those of one rank are taken for runs of their own.
@@ -130,27 +163,34 @@ class Finder {
     for (const std::size_t index : members) distinct.insert(ranks[index].header.rank);
     if (distinct.size() < members.size()) {
       for (const std::size_t index : members) {
-        found_.runs.push_back({paths[index], {std::move(ranks[index])}});
+        visit_({paths[index], {std::move(ranks[index])}, {paths[index]}});
       }
       return;
     }
-    for (const std::size_t index : members) run.ranks.push_back(std::move(ranks[index]));
-    found_.runs.push_back(std::move(run));
+    for (const std::size_t index : members) {
+      run.ranks.push_back(std::move(ranks[index]));
+      run.files.push_back(paths[index]);
+    }
+    visit_(run);
   }
 
   std::vector<Reading> read_new(const Files& files) {
     std::vector<Reading> readings;
-    for (const std::string& file : files) {
-      if (seen_.insert(fs::path(file).lexically_normal()).second)
-        readings.push_back({file, {}, {}});
-    }
+    for (const std::string& file : files) readings.push_back({file, {}, {}});
+    files_met_ += files.size();
     read_all(readings);
     return readings;
   }
 
+  static std::string folder_key(const fs::path& folder) {
+    return (folder / ".").lexically_normal();
+  }
+
   /// It follows no link to a folder, which could lead in a circle, and opens no pipe, which could
-  /// block.
-  void search(const std::string& folder) {
+  /// block. Returns false if it has met the folder before.
+  bool search(const std::string& folder) {
+    if (!folders_met_.insert(folder_key(folder)).second) return false;
+    Files archives;
     Files files;
     Files folders;
     std::error_code error;
@@ -162,41 +202,51 @@ class Finder {
         if (!entry->is_symlink(gone) && name.native()[0] != '.') folders.push_back(entry->path());
       } else if (has_profile_name(name) && !entry->is_other(gone)) {
         files.push_back(entry->path());
+      } else if (has_archive_name(name) && !entry->is_other(gone)) {
+        archives.push_back(entry->path());
       }
     }
-    if (error) add_fault("cannot read " + quote_path(folder) + ": " + error.message() + ".");
-    sort_by_number(files);
-    sort_by_number(folders);
+    if (error)
+      faults_.push_back("cannot read " + quote_path(folder) + ": " + error.message() + ".");
+    tidy_file_list(files);
+    tidy_file_list(folders);
+    tidy_file_list(archives);
     add(folder, files);
+    for (const std::string& archive : archives)
+      add(archive, attempt([&] { return open_archive(archive); }));
     for (const std::string& inner : folders) search(inner);
+    return true;
   }
 
-  FoundRuns found_;
-  std::set<std::string> seen_;
+  const std::function<void(const FoundRun&)>& visit_;
+  Files faults_;
+  Files left_over_;  ///< The files that a later run has not replaced.
+  std::set<std::string> folders_met_;
+  std::set<std::string> named_files_;
+  std::size_t files_met_ = 0;
 };
 
 }  // namespace
 
-FoundRuns find_runs(const std::vector<std::string>& names) {
-  Finder finder;
+bool find_runs(const std::vector<std::string>& names,
+               const std::function<void(const FoundRun&)>& visit) {
+  Finder finder(visit);
+  Files others;
+  std::error_code reading_will_tell;
+  for (const std::string& name : names) {
+    fs::is_directory(name, reading_will_tell) ? finder.add_folder(name) : others.push_back(name);
+  }
   // Files that are named one by one, as by `run/*.json`, may be the ranks of one run.
   Files loose;
-  for (const std::string& name : names) {
-    std::error_code reading_will_tell;
-    try {
-      if (fs::is_directory(name, reading_will_tell)) {
-        finder.add_folder(name);
-      } else if (names.size() > 1 && fs::exists(name, reading_will_tell)) {
-        loose.push_back(name);
-      } else {
-        finder.add(name, profile_files(name, Programs::all));
-      }
-    } catch (const std::runtime_error& error) {
-      finder.add_fault(error.what());
+  for (const std::string& name : others) {
+    if (names.size() > 1 && fs::exists(name, reading_will_tell) && !has_archive_name(name)) {
+      loose.push_back(name);
+    } else {
+      finder.add_named(name, finder.attempt([&] { return profile_files(name, Programs::all); }));
     }
   }
-  finder.add("", loose);
-  return std::move(finder).found();
+  finder.add_named("", loose);
+  return finder.finish();
 }
 
 }  // namespace kokkos_overlays::cli

@@ -1,23 +1,12 @@
-"use strict";
-// Names come from the profiled program. They reach the page as text nodes only, never as markup.
+// The page of `report`. It follows page.js.
 
-const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
 const hasRanks = data.ranks.length > 1;
 const hasDevice = data.timelines.length > 1;
 const ROWS_AT_ONCE = 200;
 const THINNEST_FRAME = 0.001;
 const THINNEST_LABEL = 0.025;
-const LONGEST_TEXT = 3000;
 
 const view = { query: "", zoom: data.root, sort: "Time", descending: true, rows: ROWS_AT_ONCE };
-
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...children);
-  return made;
-}
 
 const percent = (fraction) => `${100 * fraction}%`;
 
@@ -30,12 +19,6 @@ function span(made, from, to) {
 
 const shortNames = new Map(data.shortNames);
 const shortName = (name) => shortNames.get(name) ?? name;
-
-/** A whole text, unless it would not fit on a screen. */
-function whole(text) {
-  const half = LONGEST_TEXT / 2;
-  return text.length > LONGEST_TEXT ? `${text.slice(0, half)}...${text.slice(-half)}` : text;
-}
 
 // ---- The tree ----
 
@@ -89,22 +72,6 @@ function describe(node) {
     node.launches && `${counted}: ${count(node.launches)}${node.samples ? `, samples: ${count(node.samples)}` : ""}`,
     node.spread?.text,
   ].filter(Boolean).join("\n");
-}
-
-function withTooltip(made, text) {
-  const tooltip = byId("tooltip");
-  made.addEventListener("mousemove", (event) => {
-    tooltip.textContent = text();
-    tooltip.hidden = false;
-    const within = (at, size, room) => `${Math.max(0, at + 14 + size > room ? at - 14 - size : at + 14)}px`;
-    tooltip.style.left = "0";
-    tooltip.style.left = within(event.clientX, tooltip.offsetWidth, window.innerWidth);
-    tooltip.style.top = within(event.clientY, tooltip.offsetHeight, window.innerHeight);
-  });
-  for (const type of ["mouseleave", "click"]) {
-    made.addEventListener(type, () => { tooltip.hidden = true; });
-  }
-  return made;
 }
 
 // ---- The wall time ----
@@ -258,21 +225,11 @@ function drawRanks() {
 
 // ---- The tables other than that of the kernels ----
 
-function listingRow({ name, indent, cells }, width) {
-  const first = element("td", "name", shortName(name));
-  first.style.setProperty("--indent", indent);
-  const rest = Array.from({ length: width - 1 }, (_, i) => element("td", "", cells[i] ?? ""));
-  return element("tr", "", withTooltip(first, () => whole(name)), ...rest);
-}
-
 function drawListings() {
   for (const [id, { titles, lines }] of Object.entries(data.listings)) {
     const found = lines.filter(matches);
-    const head = element("tr", "", ...titles.map((title, i) => element("th", i ? "" : "name", title)));
-    const body = element("tbody", "", ...found.map((line) => listingRow(line, titles.length)));
-    const table = element("table", "", element("thead", "", head), body);
     byId(id).hidden = found.length === 0;
-    byId(id).replaceChildren(byId(id).firstChild, element("div", "scroll", table));
+    byId(id).replaceChildren(byId(id).firstChild, listingTable(titles, found, shortName));
   }
 }
 
