@@ -6,6 +6,7 @@ file(GLOB advice_rules CONFIGURE_DEPENDS advice/rules/*.cpp)
 add_library(ko_analysis STATIC
   advice/advice.cpp
   advice/context.cpp
+  advice/diagnosis.cpp
   advice/placement.cpp
   advice/sources.cpp
   ${advice_rules}

@@ -62,8 +62,13 @@ if(TARGET kokkos-overlay)
   add_dependencies(bench_merge kokkos-overlay)
 endif()
 
+if(TARGET kokkos-overlay AND TARGET cg)
+  ko_add_benchmark(survey survey_scale.cpp ko_profile)
+  add_dependencies(bench_survey cg kokkos-overlay)
+endif()
+
 # These only start other programs, so their own speed is in no figure.
-foreach(name IN ITEMS advice cost gpu kokkos mpi solver)
+foreach(name IN ITEMS advice cost gpu kokkos mpi solver survey)
   if(TARGET bench_${name})
     target_compile_options(bench_${name} PRIVATE -O0)
   endif()

@@ -99,8 +99,8 @@ CLI::App* add_report(CLI::App& app, ReportOptions& options) {
   command.add_option("-o,--output", options.output, "Write here, not to stdout. For tau, a folder")
       ->type_name("FILE");
   add_keyword(command, "--by", options.by, {"kernel", "region", "time", "function"},
-              "Sum each kernel over its regions, or show the tree of regions, the history or the "
-              "functions");
+              "Show all tables with each kernel summed over its regions, the tree of regions, the "
+              "history, or the functions");
   add_keyword(command, "--table", options.table, report_tables(),
               "For CSV: " + support::join(report_tables(), ", "));
   command.get_option("--table")->type_name("NAME");
@@ -110,12 +110,13 @@ CLI::App* add_report(CLI::App& app, ReportOptions& options) {
 
 CLI::App* add_advise(CLI::App& app, AdviseOptions& options) {
   CLI::App& command =
-      *app.add_subcommand("advise", "Rank changes by the time that they would save");
+      *app.add_subcommand("advise", "Say what bounds a run, and what to change first");
   command.footer("Example: kokkos-overlay advise run.json");
   command.add_option("RUN", options.runs, "The profiles of one run's ranks, or their folder")
       ->type_name("")
       ->required();
   add_keyword(command, "--format", options.format, {"table", "json"}, "Default: table");
+  command.add_flag("--all", options.all, "Also list the changes that save under 0.5% of the run");
   return &command;
 }
 
@@ -123,7 +124,7 @@ CLI::App* add_status(CLI::App& app, StatusOptions& options) {
   CLI::App& command =
       *app.add_subcommand("status", "List runs, and show where unfinished ones are");
   command.footer("Example: kokkos-overlay status ~/kokkos-profiles");
-  command.add_option("RUN", options.runs, "Profiles, or folders to search at any depth")
+  command.add_option("RUN", options.runs, "Profiles, archives, or folders to search at any depth")
       ->type_name("")
       ->required();
   command.add_flag("--all", options.all_groups,

@@ -1,4 +1,5 @@
 add_library(ko_profile STATIC
+  bound.cpp
   code.cpp
   history.cpp
   identity.cpp

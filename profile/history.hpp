@@ -47,6 +47,8 @@ void join_windows(std::vector<WindowType>& windows, double cell, Join join) {
 double seconds_of(const Window& window);
 
 /// Adds the history of further ranks to `kept`. Throws std::runtime_error if a count overflows.
+/// A merged window ends where the first rank's next one starts, so its figures may reach past its
+/// end.
 void merge_histories(std::vector<Window>& kept, std::vector<Window> other);
 
 }  // namespace kokkos_overlays::profile

@@ -145,6 +145,7 @@ struct Copy : Span, Called {
   Path regions;
   std::uint64_t bytes = 0;
   std::optional<double> self_seconds;  ///< `seconds` less the kernels launched in the copy.
+  std::optional<bool> fills;           ///< The source is one value, and not a View.
   bool folded = false;
 
   template <class Visit>
@@ -158,6 +159,7 @@ struct Copy : Span, Called {
     visit("samples", &Copy::samples, Need::optional, merge::tallied);
     time_columns(visit, Need::optional);
     visit("self_seconds", &Copy::self_seconds, Need::if_set, merge::sum);
+    visit("fills", &Copy::fills, Need::if_set, merge::same);
     visit("folded", &Copy::folded, Need::optional, merge::any);
     merged_columns(visit);
     Called::columns(visit);
@@ -463,6 +465,7 @@ struct Header {
   /// The next flush is due so long after `written_at`. It is empty if none will come.
   std::optional<double> next_flush_seconds;
   std::optional<std::uint64_t> exit_status;  ///< It is set if the program exited unfinalized.
+  std::optional<bool> overflowed;            ///< Some rows did not fit under MAX_ROWS.
   std::optional<bool> daemonized;            ///< The program went on in a forked process.
 
   /// It sums to `wall_seconds`. A profile without it covers only kernels.
@@ -535,6 +538,7 @@ struct Header {
     visit("written_at", &Header::written_at, Need::if_set, merge::min);
     visit("next_flush_seconds", &Header::next_flush_seconds, Need::if_set, merge::max);
     visit("exit_status", &Header::exit_status, Need::if_set, merge::max);
+    visit("overflowed", &Header::overflowed, Need::if_set, merge::any);
     visit("daemonized", &Header::daemonized, Need::if_set, merge::any);
     visit("filtered", &Header::filtered, Need::optional, merge::any);
     visit("command", &Header::command, Need::optional, merge::first);

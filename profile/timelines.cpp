@@ -67,6 +67,12 @@ void DeviceTimeline::add(const Row& kernel) {
     unbounded_seconds_ += kernel.seconds.value_or(0);
 }
 
+double DeviceTimeline::work_seconds(const Header& header) const {
+  const double latency = has_fence_latency(header) ? longest_round_trip : 0;
+  return std::max(
+      0.0, kernels_.seconds().value_or(0) - latency * static_cast<double>(kernels_.launches()));
+}
+
 std::vector<std::string> DeviceTimeline::notes(const Header& header,
                                                const Breakdown& breakdown) const {
   std::vector<std::string> notes;
@@ -91,11 +97,8 @@ std::optional<std::string> DeviceTimeline::busy_during_host_code(const Header& h
                                                                  const Breakdown& breakdown) const {
   constexpr double least_share_of_host_code = 0.5;
   constexpr double least_share_of_run = 0.1;
-  const double latency = has_fence_latency(header) ? longest_round_trip : 0;
-  const double work =
-      kernels_.seconds().value_or(0) - latency * static_cast<double>(kernels_.launches());
   const double wall = total_of(breakdown);
-  const double busy = std::min(breakdown.host, work - (wall - breakdown.host));
+  const double busy = std::min(breakdown.host, work_seconds(header) - (wall - breakdown.host));
   if (busy <= least_share_of_host_code * breakdown.host || busy <= least_share_of_run * wall)
     return std::nullopt;
   return "The device was busy during about " + support::percent_of(busy, breakdown.host, 0) +

@@ -61,6 +61,9 @@ class DeviceTimeline {
   bool empty() const { return kernels_.launches() == 0; }
   /// The sum of the device's kernels.
   const Tally& kernels() const { return kernels_; }
+  /// The least that they took, without the latency of timing them.
+  double work_seconds(const Header& header) const;
+  double fence_calls() const { return fence_calls_; }
 
   /// What a reader must know to compare the two timelines. `breakdown` is summed over the ranks.
   std::vector<std::string> notes(const Header& header, const Breakdown& breakdown) const;

@@ -28,6 +28,16 @@ constexpr double cost_of_stack = 4e-6;
 
 OpenSpans* sampled_spans = nullptr;
 
+/// The program may send an event while it holds the loader's lock, so that lock comes before ours.
+template <class Work>
+void with_loader_and(std::mutex& mutex, Work work) {
+  support::for_each_loaded_object([&](const dl_phdr_info& /*executable*/) {
+    const experimental::Lock lock(mutex);
+    work();
+    return false;
+  });
+}
+
 }  // namespace
 
 CodeRecorder::CodeRecorder(std::uint64_t rate) {
@@ -55,8 +65,7 @@ void CodeRecorder::start(ThreadTables& thread) {
 
 void CodeRecorder::collect() {
   if (!has_started_ || !thread_->open.has_samples()) return;
-  const experimental::Lock lock(mutex_);
-  collect_locked();
+  with_loader_and(mutex_, [&] { collect_locked(); });
 }
 
 /// The sampled thread cannot leave its span until the end of this.
@@ -97,16 +106,17 @@ void CodeRecorder::note_call(const void* owner, bool is_region) {
     return ++count < callers.size();
   });
 
-  const experimental::Lock lock(mutex_);
-  collect_locked();
-  std::vector<Address> stack;
-  for (std::size_t i = 0; i < count && stack.size() < most_frames_kept; ++i) {
-    const Address frame = modules_.locate(callers[i]);
-    // The C library is what calls `main` and starts threads.
-    if (frame.module == nullptr || support::contains(frame.module->path, "/libc.so")) break;
-    if (!is_never_the_caller(frame)) stack.push_back(frame);
-  }
-  if (!stack.empty()) call_stacks_.emplace(owner, std::move(stack));
+  with_loader_and(mutex_, [&] {
+    collect_locked();
+    std::vector<Address> stack;
+    for (std::size_t i = 0; i < count && stack.size() < most_frames_kept; ++i) {
+      const Address frame = modules_.locate(callers[i]);
+      // The C library is what calls `main` and starts threads.
+      if (frame.module == nullptr || support::contains(frame.module->path, "/libc.so")) break;
+      if (!is_never_the_caller(frame)) stack.push_back(frame);
+    }
+    if (!stack.empty()) call_stacks_.emplace(owner, std::move(stack));
+  });
 }
 
 CodeRecorder::Contents CodeRecorder::contents() {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
 #include <utility>
 
-#include "probes/cpu/symbols.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
 
@@ -119,6 +119,13 @@ void CodeSource::find_names(const CodeRecorder::Contents& contents, bool is_fina
       known[address] = address.module != nullptr ? old->second : nullptr;
       return;
     }
+    if (auto function = functions_.upper_bound(address); function != functions_.begin()) {
+      const auto& [begin, symbol] = *--function;
+      if (begin.module == address.module && address.offset < symbol.end) {
+        known[address] = &symbol.name;
+        return;
+      }
+    }
     wanted[address.module].offsets.insert(address.offset);
     wanted[address.module].samples += samples;
   };
@@ -135,9 +142,10 @@ void CodeSource::find_names(const CodeRecorder::Contents& contents, bool is_fina
     for (const std::uint64_t offset : offsets) known[{module, offset}] = nullptr;
     std::uint64_t bytes = 0;
     for (probes::cpu::Symbol& symbol : probes::cpu::find_symbols(*module, offsets, bytes)) {
-      const std::string* name = &*symbols_.insert(std::move(symbol.name)).first;
+      const Address begin{module, symbol.begin};
       const auto end = known.lower_bound({module, symbol.end});
-      for (auto at = known.lower_bound({module, symbol.begin}); at != end; ++at) at->second = name;
+      const std::string& name = (functions_[begin] = std::move(symbol)).name;
+      for (auto at = known.lower_bound(begin); at != end; ++at) at->second = &name;
     }
     bytes_read_ += bytes;
   }

@@ -4,9 +4,9 @@
 
 #include <cstdint>
 #include <map>
-#include <set>
 #include <string>
 
+#include "probes/cpu/symbols.hpp"
 #include "profile/profile.hpp"
 #include "sampler/code_recorder.hpp"
 #include "sampler/tables/code_rows.hpp"
@@ -31,7 +31,8 @@ class CodeSource {
   std::optional<std::string> most_frequent(const std::vector<Address>& samples) const;
 
   CodeRecorder& recorder_;
-  std::set<std::string> symbols_;
+  /// By their first addresses. A new address within one needs no file.
+  std::map<Address, probes::cpu::Symbol> functions_;
   /// The symbol is null if the module has none there. An address that is missing was not looked up.
   std::map<Address, const std::string*> symbol_at_;
   std::atomic<std::uint64_t> bytes_read_{0};

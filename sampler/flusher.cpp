@@ -31,6 +31,7 @@ Flusher::Flusher(const Settings& settings, const Clock& clock, Budget& budget,
       flushes_(flush_share * settings.budget->value, flush_seconds_per_site),
       windows_(window_share * settings.budget->value, window_seconds_per_site) {}
 
+/// Unlike flushes, windows count from each rank's own start.
 bool Flusher::is_window_due(double now) const {
   return source_.is_window_due(now) && now >= windows_.affordable_at(source_.sites());
 }
@@ -65,7 +66,7 @@ void Flusher::work_on_this_thread(double now) {
 }
 
 /// The short wait covers a program that crashes in its first kernel, unless the file system is
-/// slow.
+/// slow or this rank's turn comes later.
 void Flusher::flush_at_start() {
   constexpr double most_seconds = 0.1;
   if (!watch_.running()) return flush(Budget::Account::startup);

@@ -41,6 +41,8 @@ void MpiCalls::stay_off() {
 
 /// Only one thread scans. Another may have been started by a library's constructor, which waits for
 /// it while it holds the loader's lock.
+/// If a library's constructor initializes Kokkos, interception begins only at a later kernel or
+/// region.
 void MpiCalls::scan(const Thread& thread) {
   if (!interceptor_ || thread.picks.number != 0) return;
   // Most libraries are loaded early.
@@ -70,6 +72,8 @@ Site& MpiCalls::enter(const Call& call, Thread& thread) const {
 
 [[gnu::always_inline]] inline Site* MpiCalls::begin(const Call& call, Thread& thread) const {
   SpanTree& tree = thread.tables.tree;
+  // A call that an error handler leaves with longjmp stays open until its region ends, and hides
+  // the later ones.
   if (tree.find_open(SpanKind::mpi) != nullptr) return nullptr;
   const SpanTag tag = SpanTag::mpi(call.function.kind);
   Site* site = thread.tables.open.wants_event() ? nullptr : tree.try_enter(tag, call.function.name);

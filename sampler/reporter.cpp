@@ -102,6 +102,7 @@ void Reporter::write_last_profile() {
   header.daemonized = daemonized_;
   header.complete = ending_.exit_status.value_or(0) == 0 && !daemonized_;
   header.written_at = ending_.unix_time;
+  // The last profile cannot time itself, so its cost is predicted.
   if (!file_.path().empty()) header.cost_seconds = flusher_.flush_seconds();
   const Snapshot snapshot = source_.take(header, ending_.now, Moment::run_end);
   const bool written = file_.write(header, snapshot, true);

@@ -166,6 +166,8 @@ class Sampler {
                                       tree.space_number(event.to_space, tables_.catalog));
     SiteExtras& copy = tree.extras_of(enter(tag, event.to_label, thread));
     copy.bytes = copy.bytes + event.bytes;
+    // Only the first call and the timed ones come here, and they stand for the rest.
+    if (std::string_view(event.from_label) != "Scalar") copy.copies_view = true;
     timeline_->begin(thread);
   }
 
@@ -272,7 +274,8 @@ class Sampler {
     if (!over_tool()) return std::nullopt;
     ToolShare share{0, (experimental::traits_behind() & Traits::filters) != 0,
                     support::lists_tool(experimental::branches_behind().front().entries,
-                                        support::KnownTool::space_time_stack)};
+                                        support::KnownTool::space_time_stack) &&
+                        !tool_arguments_.has_any()};
     experimental::for_each_thread<Thread>([&](const Thread& thread) {
       share.launches += thread.forwarded_launches;
       share.region_seconds += thread.tool_region_cost.seconds();

@@ -26,6 +26,7 @@ class ToolArguments {
   /// first word stands where the program's name would.
   ParseArgs complete(const ParseArgs& event) {
     if (event.argc > 1) words_.clear();
+    has_any_ = event.argc > 1 || words_.size() > 1;
     if (words_.empty()) return event;
     pointers_.clear();
     for (std::string& word : words_) pointers_.push_back(word.data());
@@ -33,7 +34,10 @@ class ToolArguments {
     return {static_cast<int>(words_.size()), pointers_.data()};
   }
 
+  bool has_any() const { return has_any_; }
+
  private:
+  bool has_any_ = false;
   std::vector<std::string> words_;
   std::vector<char*> pointers_;
 };

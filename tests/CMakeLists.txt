@@ -61,6 +61,7 @@ ko_add_test(support SOURCES support/process_test.cpp)
 
 add_subdirectory(profile)
 add_subdirectory(cli)
+add_subdirectory(many)
 add_subdirectory(nsight)
 
 if(TARGET kp_sampler)

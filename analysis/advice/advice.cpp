@@ -78,7 +78,7 @@ void add_reading_aids(const Run& run, AdviceList& list) {
 
 }  // namespace
 
-AdviceList advise(const Run& run) {
+AdviceList advise(const Run& run, bool lists_all) {
   AdviceList list;
   std::vector<std::string> skipped;
   advice::Context context(run);
@@ -91,7 +91,11 @@ AdviceList advise(const Run& run) {
       continue;
     }
     for (Advice& found : rule.find(context)) {
-      if (found.listed_because.empty() && !context.is_worthwhile(found.saving_seconds)) continue;
+      if (!lists_all && found.listed_because.empty() &&
+          !context.is_worthwhile(found.saving_seconds)) {
+        ++list.left_out;
+        continue;
+      }
       found.rule = rule.name;
       found.sources = advice::sources_of(found, rule.names, run.merged);
       found.saving_seconds =
@@ -102,6 +106,9 @@ AdviceList advise(const Run& run) {
   std::stable_sort(list.advice.begin(), list.advice.end(), [](const Advice& a, const Advice& b) {
     return std::tie(a.comes_first, a.saving_seconds) > std::tie(b.comes_first, b.saving_seconds);
   });
+  list.diagnosis = diagnose(run, list.advice);
+  if (hang)
+    list.diagnosis.text.insert(0, "The run may hang, and kokkos-overlay status shows where. ");
   add_reading_aids(run, list);
   if (!skipped.empty()) list.notes.push_back(describe_skipped(run, skipped));
   add_limits(run, list.notes);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/advice/diagnosis.hpp"
 #include "analysis/run.hpp"
 
 namespace kokkos_overlays::analysis {
@@ -24,19 +25,22 @@ struct Advice {
   /// It is listed before the others, which may be no more than its effects.
   bool comes_first = false;
   // These are printable, and hold names in short form.
+  std::string finding;  ///< A sentence for the diagnosis, from the rules that name a cause.
   std::string evidence;
   std::string action;
 };
 
 struct AdviceList {
+  Diagnosis diagnosis;
   std::vector<Advice> advice;      ///< After `placement`, the largest saving comes first.
+  std::size_t left_out = 0;        ///< So many more save less than `least_share_saved`.
   std::vector<std::string> notes;  ///< What the rules could not see, and how to read the savings.
 };
 
-/// Advice that saves less of the wall time is left out.
+/// Advice that saves less of the wall time is listed only on request.
 inline constexpr double least_share_saved = 0.005;
 
-AdviceList advise(const Run& run);
+AdviceList advise(const Run& run, bool lists_all = false);
 
 /// A warning, if the run lost so much to its placement that its times say little of the program.
 std::optional<std::string> distortion_of(const Run& run);

@@ -1,4 +1,5 @@
-// How one time changed between two sides, and how sure that is. docs/diff.md explains the method.
+// How one time changed between two sides, and how sure that is. docs/methods.md explains the
+// method.
 #pragma once
 
 #include <cstdint>

@@ -65,6 +65,18 @@ void note_names(const Matching& matching, Notes& notes) {
   }
 }
 
+void note_replaced(const Comparison& comparison, Notes& notes) {
+  const auto has = [&](Verdict verdict) {
+    return std::any_of(comparison.kernels.begin(), comparison.kernels.end(),
+                       [&](const Change& kernel) { return kernel.verdict == verdict; });
+  };
+  if (!has(Verdict::missing) || !has(Verdict::is_new)) return;
+  notes.emplace_back(
+      "Some kernels are missing and others are new, so only the total compares them. The name of "
+      "an "
+      "unlabelled kernel changes with its types. --group NAME=REGEX compares such kernels as one.");
+}
+
 void note_untimed(const Comparison& comparison, Notes& notes) {
   std::vector<std::string> left_out;
   for (const Change& kernel : comparison.kernels) {
@@ -111,6 +123,7 @@ Notes notes_on(const Comparison& comparison, const Sides& sides, const Method& m
   note_method(method, notes);
   note_old_format(sides, notes);
   note_names(comparison.matching, notes);
+  note_replaced(comparison, notes);
   note_untimed(comparison, notes);
   note_cost(comparison, sides, notes);
   if (!sides.before.front().merged.fenced) {

@@ -26,9 +26,7 @@ std::string labelled(const std::string& label, const std::string& text, std::siz
 }
 
 std::string as_text(const analysis::AdviceList& list, const Run& run, std::size_t width) {
-  const std::string title = title_of(run);
-  std::string text = (title.empty() ? "" : fit(title, width) + "\n") +
-                     wrap(support::join(facts_of(run), ", "), width);
+  std::string text = opening_of(run, list.diagnosis, width);
   std::size_t number = 0;
   for (const analysis::Advice& advice : list.advice) {
     const std::string label = std::to_string(++number) + ". ";
@@ -62,10 +60,13 @@ std::string as_json(const analysis::AdviceList& list, const Run& run) {
                    {"evidence", advice.evidence},
                    {"action", advice.action}});
   }
-  return dump({{"advice", std::move(all)},
-               {"wall_seconds", run.merged.wall_seconds},
-               {"notes", notes_of(list)}},
-              2);
+  const auto& [bound_by, subjects, text] = list.diagnosis;
+  return dump(
+      {{"diagnosis", {{"bound_by", or_null(bound_by)}, {"subjects", subjects}, {"text", text}}},
+       {"advice", std::move(all)},
+       {"wall_seconds", run.merged.wall_seconds},
+       {"notes", notes_of(list)}},
+      2);
 }
 
 }  // namespace
@@ -77,11 +78,11 @@ void advise(const AdviseOptions& options) {
     files.insert(files.end(), more.begin(), more.end());
   }
   const Run run = load_run(files);
-  const analysis::AdviceList list = analysis::advise(run);
+  const analysis::AdviceList list = analysis::advise(run, options.all);
   const Output output;
   output.deliver(options.format == "json" ? as_json(list, run)
                                           : as_text(list, run, output.width()));
-  for (const std::string& warning : warnings_of(run)) say(warning);
+  for (const std::string& warning : limits_of(run)) say(warning);
 }
 
 }  // namespace kokkos_overlays::cli

@@ -9,6 +9,7 @@ namespace kokkos_overlays::cli {
 struct AdviseOptions {
   std::vector<std::string> runs;  ///< The profiles of one run, or their folder.
   std::string format = "table";
+  bool all = false;
 };
 
 void advise(const AdviseOptions& options);

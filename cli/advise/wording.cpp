@@ -1,14 +1,23 @@
 #include "cli/advise/wording.hpp"
 
+#include "cli/io/grid.hpp"
+#include "cli/report/notes.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::cli {
 
+std::string opening_of(const analysis::Run& run, const analysis::Diagnosis& diagnosis,
+                       std::size_t width) {
+  const std::string title = title_of(run);
+  return wrap(diagnosis.text, width) + "\n" + (title.empty() ? "" : fit(title, width) + "\n") +
+         wrap(support::join(facts_of(run), ", "), width);
+}
+
 std::string headline_of(const analysis::Advice& advice) {
-  if (advice.rule == "placement") return advice.rule + ": " + advice.subjects.front();
-  if (!advice.title.empty()) return advice.rule + ": " + advice.title;
-  const std::string subjects =
-      advice.subjects.empty() ? "outside any region" : support::quote_some(advice.subjects);
+  if (advice.comes_first) return advice.rule + ": " + advice.subjects.front();
+  const std::string subjects = !advice.title.empty()     ? advice.title
+                               : advice.subjects.empty() ? "outside any region"
+                                                         : support::quote_some(advice.subjects);
   if (advice.regions.empty()) return advice.rule + ": " + subjects;
   return advice.rule + ": " + subjects + " in " +
          support::shorten(support::join(advice.regions, " / "), 2 * support::name_limit);
@@ -41,14 +50,20 @@ std::vector<std::string> notes_of(const analysis::AdviceList& list) {
                      support::percent(analysis::least_share_saved) +
                      " of the run. kokkos-overlay report shows where the time goes.");
   }
+  if (list.left_out > 0)
+    notes.push_back("--all lists " +
+                    support::count_of(list.left_out, "smaller change.", "smaller changes."));
   return notes;
 }
 
-std::vector<std::string> mention_advice(const analysis::Run& run) {
-  const std::vector<analysis::Advice> advice = analysis::advise(run).advice;
-  if (advice.empty()) return {};
+std::vector<std::string> mention_advice(const analysis::AdviceList& list,
+                                        const analysis::Run& run) {
+  if (list.advice.empty()) return {};
+  const analysis::Advice& first = list.advice.front();
   return {"kokkos-overlay advise suggests " +
-          support::count_of(advice.size(), "change", "changes") + " for this run."};
+          support::count_of(list.advice.size(), "change", "changes") +
+          (list.advice.size() > 1 ? ". The first is " : ". It is ") + headline_of(first) + ". " +
+          saving_of(first, run)};
 }
 
 }  // namespace kokkos_overlays::cli

@@ -1,4 +1,4 @@
-// A comparison as JSON. docs/diff.md lists the keys.
+// A comparison as JSON. docs/many-runs.md lists the keys.
 #include "cli/io/json.hpp"
 
 #include "analysis/diff/causes.hpp"

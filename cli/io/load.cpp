@@ -194,6 +194,25 @@ std::vector<std::string> files_of_numbered_run(const std::string& name) {
   return files;
 }
 
+/// The profiles of a job whose folder has been packed since, or of a name within an archive.
+std::vector<std::string> packed_files_of(std::string name) {
+  std::error_code none;
+  name.erase(name.find_last_not_of('/') + 1);
+  if (fs::is_regular_file(name + ".tar.gz", none)) {
+    if (fs::exists(name + "-2.tar.gz", none))
+      say("warning: this job ran again, and that is in " + quote_path(name + "-2.tar.gz") + ".");
+    return open_archive(name + ".tar.gz");
+  }
+  fs::path archive = fs::path(name).parent_path();
+  while (archive.has_relative_path() && !fs::exists(archive, none)) archive = archive.parent_path();
+  if (!has_archive_name(archive) || !fs::is_regular_file(archive, none)) return {};
+  std::vector<std::string> files;
+  for (std::string& file : open_archive(archive)) {
+    if (support::starts_with(file + "/", name + "/")) files.push_back(std::move(file));
+  }
+  return files;
+}
+
 }  // namespace
 
 std::vector<std::string> profile_files(const std::string& name, Programs programs) {
@@ -204,10 +223,8 @@ std::vector<std::string> profile_files(const std::string& name, Programs program
     std::vector<std::string> files = files_in_place_of(name);
     if (files.empty()) files = files_of_numbered_run(name);
     if (!files.empty()) return files;
-    // A job's folder may have been packed since.
-    const std::string packed = name.substr(0, name.find_last_not_of('/') + 1) + ".tar.gz";
-    if (!fs::is_regular_file(packed, reading_will_tell)) refuse_missing(name);
-    return profile_files(packed, programs);
+    if (files = packed_files_of(name); files.empty()) refuse_missing(name);
+    return files;
   }
   if (has_archive_name(name)) {
     std::vector<std::string> files = open_archive(name);

@@ -152,7 +152,6 @@ function drawHistory() {
     made.style.left = percent(alongRun(at));
     return made;
   });
-  byId("changes").replaceChildren(...data.history.changes.map((text) => element("li", "", text)));
   byId("history").replaceChildren(breakdownRow(), ...data.history.series.map(seriesRow),
     element("div", "series", element("div", "ticks hint", ...ticks)));
 }
@@ -352,6 +351,13 @@ function start() {
   if (data.title) document.title = `${whole(data.title)} - ${document.title}`;
   for (const list of ["facts", "warnings", "legend"]) {
     byId(list).append(...data[list].map((text) => element("li", "", text)));
+  }
+  byId("diagnosis").textContent = data.diagnosis;
+  if (data.history?.steady) {
+    byId("steady").textContent = data.history.changes[0];
+  } else if (data.history) {
+    byId("history-details").open = true;
+    byId("changes").append(...data.history.changes.map((text) => element("li", "", text)));
   }
   byId("titles").append(...columns.map(titleCell));
   byId("total").append(...data.totals.map((total) => tableRow(total)));

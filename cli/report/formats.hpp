@@ -14,7 +14,7 @@ namespace kokkos_overlays::cli {
 enum class Grouping { kernel, region, time, function };
 
 struct TableLayout {
-  Grouping by = Grouping::kernel;
+  std::optional<Grouping> by;  ///< Without it and `top`, the report is brief.
   std::size_t width = 0;
   bool is_terminal = false;
   std::optional<std::size_t> top;  ///< The most rows of each table. 0 shows all.

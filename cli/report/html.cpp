@@ -255,11 +255,11 @@ Json history_data(const Run& run) {
   return {{"windows", windows_data(history)},
           {"series", series_data(history)},
           {"ticks", std::move(ticks)},
+          {"steady", history.changes.empty() && history.usage().empty()},
           {"changes", history.describe_changes()}};
 }
 
-Json advice_data(const Run& run) {
-  const analysis::AdviceList list = analysis::advise(run);
+Json advice_data(const analysis::AdviceList& list, const Run& run) {
   Json changes = Json::array();
   for (const analysis::Advice& advice : list.advice) {
     changes.push_back({{"headline", headline_of(advice)},
@@ -297,15 +297,17 @@ Json short_names_data(const Json& data) {
 }  // namespace
 
 std::string as_html(const Run& run) {
+  const analysis::AdviceList advice = analysis::advise(run);
   Json data{{"title", title_of(run)},
+            {"diagnosis", advice.diagnosis.text},
             {"facts", facts_of(run)},
-            {"warnings", warnings_of(run)},
+            {"warnings", limits_of(run)},
             {"legend", legend_of(run)},
             {"ranks", rank_bars(run)},
             {"whole", run.is_whole()},
             {"timelines", timelines_data(run)},
             {"history", history_data(run)},
-            {"advice", advice_data(run)},
+            {"advice", advice_data(advice, run)},
             {"listings", listings_data(run)},
             {"metadata", metadata_data(run)},
             {"root", node_data(run.root, run.root.name, run)},

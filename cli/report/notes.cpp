@@ -335,8 +335,15 @@ void warn_of_names(const Run& run, Notes& notes) {
            kernels_where(run, [](const Node& k) { return k.holds_kernels; }));
   add_list(notes, "Many names that differ only in their digits were folded, with # for the digits",
            nodes_where(run, [](const Node& node) { return node.folded; }));
+  // Only GCC writes a lambda in this way, without a number or a line.
+  add_list(
+      notes,
+      "Unlabelled lambdas of one function share a row, so label these kernels to tell them apart",
+      kernels_where(run, [&](const Node& k) {
+        return support::contains(k.name, "<lambda(") && run.share(k.tally.seconds()) >= 0.01;
+      }));
   const auto overflowed = [](const Node& node) { return node.name == profile::other_name; };
-  if (!nodes_where(run, overflowed).empty()) {
+  if (run.merged.overflowed != false && !nodes_where(run, overflowed).empty()) {
     notes.push_back(std::string(profile::other_name) +
                     " holds the rows that did not fit under KOKKOS_TOOLS_SAMPLER_MAX_ROWS.");
   }
@@ -395,7 +402,7 @@ std::vector<std::string> limits_of(const Run& run) {
   return notes;
 }
 
-std::vector<std::string> legend_of(const Run& run) {
+std::vector<std::string> legend_of(const Run& run, bool is_brief) {
   const auto any = [&](auto holds) { return !nodes_where(run, holds).empty(); };
   Notes legend;
   if (run.ranks > 1) {
@@ -403,16 +410,17 @@ std::vector<std::string> legend_of(const Run& run) {
         "Times and counts are sums over ranks. Imbalance is the slowest rank's excess over the "
         "mean, sampling error included.");
   }
-  if (run.merged.efficiency) {
+  if (run.merged.efficiency && !is_brief) {
     legend.emplace_back(
         "Work is time outside MPI. Load balance is the mean work over the most, communication is "
-        "the "
-        "most work over the elapsed time, and parallel efficiency is their product. Waiting is an "
+        "the most work over the elapsed time, and parallel efficiency is their product. Waiting is "
+        "an "
         "estimate: the time beyond the fastest call of the same size.");
   }
   const auto regions = analysis::host_code_of(run.merged);
-  if (std::any_of(regions.begin(), regions.end(),
-                  [](const auto& region) { return region.second.unsampled_seconds > 0; })) {
+  if (!is_brief && std::any_of(regions.begin(), regions.end(), [](const auto& region) {
+        return region.second.unsampled_seconds > 0;
+      })) {
     legend.emplace_back(
         "Time with no samples is in system calls, asleep, waiting for a core, or on another "
         "thread.");

@@ -16,11 +16,11 @@ std::vector<std::string> facts_of(const Run& run);
 
 /// A sentence or two for each way in which the numbers fall short of the whole truth.
 std::vector<std::string> warnings_of(const Run& run);
-/// The same without the warning on placement, which a table prints before its figures.
+/// The same without the warning on placement, which the diagnosis has too.
 std::vector<std::string> limits_of(const Run& run);
 
 /// What the marks in the run's figures mean.
-std::vector<std::string> legend_of(const Run& run);
+std::vector<std::string> legend_of(const Run& run, bool is_brief = false);
 
 /// The line before each of several runs.
 std::string heading_of(const Run& run, std::size_t number, std::size_t count);

@@ -92,10 +92,11 @@ std::string render(const Run& run, const std::string& format, const ReportOption
   if (format == "json") return as_profile(run);
   if (format == "csv") return as_csv(run, options);
   if (format == "table") {
-    const Grouping by = options.by == "time"       ? Grouping::time
-                        : options.by == "function" ? Grouping::function
-                        : options.by == "region"   ? Grouping::region
-                                                   : Grouping::kernel;
+    std::optional<Grouping> by;
+    if (options.by == "kernel") by = Grouping::kernel;
+    if (options.by == "region") by = Grouping::region;
+    if (options.by == "time") by = Grouping::time;
+    if (options.by == "function") by = Grouping::function;
     return as_table(run, {by, output.width(), output.is_terminal(), options.top});
   }
   const auto as_tree = format == "folded" ? as_folded : as_hatchet;

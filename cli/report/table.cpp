@@ -1,3 +1,5 @@
+#include <map>
+
 #include "cli/advise/wording.hpp"
 #include "cli/io/grid.hpp"
 #include "cli/report/formats.hpp"
@@ -9,6 +11,30 @@
 
 namespace kokkos_overlays::cli {
 namespace {
+
+/// What fits about one screen and a half: the first rows of the tables whose part of the run is
+/// large.
+std::vector<Listing> brief_listings_of(const Run& run) {
+  constexpr double least_share = 0.05;
+  const auto first = [](std::size_t rows) { return RowLimit{rows, "--top 0"}; };
+  std::map<SpanKind, double> seconds;
+  for_each_node(run, [&](const Node& node, const profile::Path& /*regions*/) {
+    seconds[node.type] +=
+        node.type == SpanKind::copy ? node.tally.seconds().value_or(0) : node.tree_seconds;
+  });
+  for (const Node& section : run.sections)
+    seconds[SpanKind::section] += section.tally.seconds().value_or(0);
+  std::vector<Listing> listings{breakdown_listing(run), region_listing(run, first(4))};
+  for (Listing& kernels : kernel_listings(run, first(run.is_whole() ? 6 : 30)))
+    listings.push_back(std::move(kernels));
+  for (const auto& [kind, listing_of] :
+       {std::pair(SpanKind::host_code, &function_listing), std::pair(SpanKind::mpi, &mpi_listing),
+        std::pair(SpanKind::fence, &fence_listing), std::pair(SpanKind::copy, &copy_listing),
+        std::pair(SpanKind::section, &section_listing)}) {
+    if (run.share(seconds[kind]) >= least_share) listings.push_back(listing_of(run, first(3)));
+  }
+  return listings;
+}
 
 std::vector<Listing> listings_of(const Run& run, const TableLayout& layout) {
   const auto limit = [&](std::size_t usual) {
@@ -56,6 +82,23 @@ std::vector<std::string> metadata_of(const Run& run, const TableLayout& layout) 
   return lines;
 }
 
+/// A brief report has these in place of their tables.
+std::vector<std::string> totals_of(const Run& run) {
+  std::vector<std::string> sentences;
+  if (const std::optional<profile::Efficiency>& efficiency = run.merged.efficiency) {
+    sentences.push_back("Parallel efficiency " + support::percent(efficiency->parallel) +
+                        ": load balance " + support::percent(efficiency->load_balance) +
+                        ", communication " + support::percent(efficiency->communication) + ".");
+  }
+  std::vector<std::string> peaks;
+  peaks.reserve(run.merged.memory.size());
+  for (const profile::Memory& peak : run.merged.memory)
+    peaks.push_back(support::shorten(peak.space) + " " + support::format_bytes(peak.peak_bytes));
+  if (!peaks.empty()) sentences.push_back("Peak memory: " + support::join(peaks, ", ") + ".");
+  if (sentences.empty()) return {};
+  return {support::join(sentences, " ")};
+}
+
 std::vector<std::string> changes_in_brief(const Run& run) {
   const HistoryView history(run);
   if (history.changes.empty()) return {};
@@ -81,21 +124,23 @@ std::string by_time(const Run& run, const TableLayout& layout) {
 }  // namespace
 
 std::string as_table(const Run& run, const TableLayout& layout) {
-  const std::string title = title_of(run);
-  std::string text = (title.empty() ? "" : fit(title, layout.width) + "\n") +
-                     wrap(support::join(facts_of(run), ", "), layout.width);
-  if (const auto distortion = analysis::distortion_of(run))
-    text += paragraph({*distortion}, layout.width);
-  if (layout.by == Grouping::time) {
-    text += by_time(run, layout);
-    return text + paragraph(limits_of(run), layout.width);
-  }
-  for (Listing& listing : listings_of(run, layout))
+  const analysis::AdviceList advice = analysis::advise(run);
+  std::string text = opening_of(run, advice.diagnosis, layout.width);
+  if (layout.by == Grouping::time)
+    return text + by_time(run, layout) + paragraph(limits_of(run), layout.width);
+  const bool is_brief = !layout.by && !layout.top;
+  for (Listing& listing : is_brief ? brief_listings_of(run) : listings_of(run, layout))
     text += render(std::move(listing), layout.width);
-  return text + paragraph(changes_in_brief(run), layout.width) +
-         paragraph(mention_advice(run), layout.width) +
-         paragraph(metadata_of(run, layout), layout.width) +
-         paragraph(legend_of(run), layout.width) + paragraph(limits_of(run), layout.width);
+  std::vector<std::string> notes;
+  for (const std::vector<std::string>& part :
+       {changes_in_brief(run), mention_advice(advice, run),
+        is_brief ? totals_of(run) : metadata_of(run, layout), legend_of(run, is_brief)})
+    notes.insert(notes.end(), part.begin(), part.end());
+  if (is_brief)
+    notes.emplace_back(
+        "--by kernel shows all tables, and --top 0 all rows. The other views are --by region, "
+        "function and time.");
+  return text + paragraph(notes, layout.width) + paragraph(limits_of(run), layout.width);
 }
 
 }  // namespace kokkos_overlays::cli

@@ -12,6 +12,9 @@
 #include <algorithm>
 #include <filesystem>
 #include <memory>
+#include <set>
+
+#include "support/text.hpp"
 
 namespace kokkos_overlays::cli {
 namespace {
@@ -24,6 +27,7 @@ class ModuleFile {
   explicit ModuleFile(const fs::path& path) {
     std::error_code missing;
     if (!path.is_absolute() || !fs::is_regular_file(path, missing)) return;
+    folder_ = fs::canonical(path, missing).parent_path();
     descriptor_ = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     elf_version(EV_CURRENT);
     if (descriptor_ >= 0) elf_ = elf_begin(descriptor_, ELF_C_READ_MMAP, nullptr);
@@ -36,6 +40,7 @@ class ModuleFile {
   }
 
   Elf* elf() const { return elf_; }
+  const fs::path& folder() const { return folder_; }
 
   std::string build_id() const {
     const void* id = nullptr;
@@ -45,6 +50,7 @@ class ModuleFile {
   }
 
  private:
+  fs::path folder_;
   int descriptor_ = -1;
   Elf* elf_ = nullptr;
 };
@@ -85,22 +91,39 @@ void read_symbols(Elf* elf, CodePoints& points) {
   }
 }
 
+/// Below this address, the lines of a unit's discarded code are mixed with the true ones. With
+/// DWARF 4 its ranges have lost their lengths, and only the table of lines tells.
+Dwarf_Addr end_of_discarded(Dwarf_Die& unit, const std::set<Dwarf_Addr>& live_ends) {
+  Dwarf_Lines* lines = nullptr;
+  std::size_t count = 0;
+  Dwarf_Addr highest = 0;
+  if (dwarf_getsrclines(&unit, &lines, &count) != 0) return 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    Dwarf_Addr address = 0;
+    bool is_end = false;
+    dwarf_lineaddr(dwarf_onesrcline(lines, i), &address);
+    dwarf_lineendsequence(dwarf_onesrcline(lines, i), &is_end);
+    if (i == 0 && !is_discarded(address)) return 0;
+    if (is_end && live_ends.count(address) == 0) highest = address;
+  }
+  return highest;
+}
+
 /// The lines of those points that lie in one compilation unit.
 class UnitReader {
  public:
   UnitReader(Dwarf_Die& unit, CodePoints& all) {
-    Dwarf_Addr end_of_discarded = 0;
+    std::set<Dwarf_Addr> live_ends;
     for_each_range(unit, [&](Dwarf_Addr begin, Dwarf_Addr end) {
-      if (is_discarded(begin)) {
-        end_of_discarded = std::max(end_of_discarded, end);
-        return;
-      }
+      if (is_discarded(begin)) return;
+      live_ends.insert(end);
       // Several units may claim one instance of a template.
       for_each_point(all, begin, end, [&](std::uint64_t offset, const CodePoint& point) {
         if (point.lines.empty()) own_.try_emplace(offset);
       });
     });
-    own_.erase(own_.begin(), own_.lower_bound(end_of_discarded));
+    if (!own_.empty())
+      own_.erase(own_.begin(), own_.lower_bound(end_of_discarded(unit, live_ends)));
   }
 
   /// `entries` differs from `unit` where those are in a file of their own.
@@ -163,19 +186,34 @@ class UnitReader {
   fs::path folder_;
 };
 
+/// libdw opens the file of a split unit itself, and would wait for ever if that is a pipe.
+bool names_special_file(Dwarf_Die& unit, const fs::path& folder) {
+  const auto text_of = [&](unsigned name) {
+    Dwarf_Attribute attribute;
+    return support::or_empty(dwarf_formstring(dwarf_attr(&unit, name, &attribute)));
+  };
+  const char* file =
+      text_of(dwarf_hasattr(&unit, DW_AT_dwo_name) != 0 ? DW_AT_dwo_name : DW_AT_GNU_dwo_name);
+  std::error_code missing;
+  return fs::is_other(folder / file, missing) ||
+         fs::is_other(folder / text_of(DW_AT_comp_dir) / file, missing);
+}
+
 /// Returns false if the file has no debug information.
-bool read_lines(Elf* elf, CodePoints& points) {
+bool read_lines(const ModuleFile& file, CodePoints& points) {
   const std::unique_ptr<Dwarf, decltype(&dwarf_end)> dwarf(
-      dwarf_begin_elf(elf, DWARF_C_READ, nullptr), dwarf_end);
+      dwarf_begin_elf(file.elf(), DWARF_C_READ, nullptr), dwarf_end);
   bool has_units = false;
   Dwarf_CU* next = nullptr;
   std::uint8_t type = 0;
   Dwarf_Die unit;
   Dwarf_Die split;
-  while (dwarf && dwarf_get_units(dwarf.get(), next, &next, nullptr, &type, &unit, &split) == 0) {
+  while (dwarf && dwarf_get_units(dwarf.get(), next, &next, nullptr, &type, &unit, nullptr) == 0) {
     has_units = true;
     if (type == DW_UT_compile) UnitReader(unit, points).read(unit, unit, points);
-    if (type == DW_UT_skeleton && split.addr != nullptr)
+    if (type != DW_UT_skeleton || names_special_file(unit, file.folder())) continue;
+    if (dwarf_cu_info(next, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr) == 0 &&
+        split.addr != nullptr)
       UnitReader(unit, points).read(unit, split, points);
   }
   return has_units;
@@ -204,7 +242,7 @@ std::string read_debug_info(const profile::Module& module, CodePoints& points) {
   const auto read = [&](const ModuleFile& file) {
     if (file.build_id() != id) return false;
     read_symbols(file.elf(), points);
-    return read_lines(file.elf(), points);
+    return read_lines(file, points);
   };
   const ModuleFile binary(module.path);
   if (read(binary)) return "";

@@ -77,15 +77,17 @@ class SourceFinder {
     for (const profile::Function& function : profile.functions) {
       for (const profile::HotAddress& hot : function.addresses) point_at(hot.address);
     }
-    for (auto& [id, module] : modules_) {
-      module.fault = read_debug_info(*module.row, module.points);
-      if (module.fault.empty()) module.row->has_lines = true;
-    }
+    for (auto& [id, module] : modules_) module.fault = read_debug_info(*module.row, module.points);
   }
 
   void locate_calls() {
     for_each_called(profile_,
                     [&](profile::Called& row) { row.source = caller_in(*row.call_stack); });
+    for (auto& [id, module] : modules_) {
+      if (module.fault.empty() && module.holds_calls)
+        module.fault = "has no debug information for some of its code (compile all of it with -g1)";
+      if (module.fault.empty()) module.row->has_lines = true;
+    }
   }
 
   void locate_samples() {

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <unwind.h>
 
+#include <chrono>
 #include <exception>
 #include <mutex>
 #include <new>
@@ -13,13 +14,20 @@
 namespace kokkos_overlays::support {
 namespace {
 
+std::recursive_timed_mutex walk_mutex;
+bool fork_holds_mutex = false;
+
 /// A child that is forked during a walk would inherit the loader's lock, and hang in its next
-/// `dlopen`. So a fork waits for this mutex. It is recursive for a fork in a signal handler.
-std::recursive_mutex& walk_mutex() {
-  static std::recursive_mutex mutex;
-  [[maybe_unused]] static const int failure = pthread_atfork(
-      [] { mutex.lock(); }, [] { mutex.unlock(); }, [] { new (&mutex) std::recursive_mutex; });
-  return mutex;
+/// `dlopen`. So a fork waits for this mutex. It is recursive for a fork in a signal handler. The
+/// wait is limited, because the mutex's owner may be waiting for the loader's lock, which this
+/// thread holds if the program has called us from its own walk.
+bool lock_walk_mutex() {
+  [[maybe_unused]] static const int failure =
+      pthread_atfork([] { fork_holds_mutex = lock_walk_mutex(); },
+                     [] { fork_holds_mutex ? walk_mutex.unlock() : void(); },
+                     [] { new (&walk_mutex) std::recursive_timed_mutex; });
+  return walk_mutex.try_lock() || walk_mutex.try_lock_until(std::chrono::system_clock::now() +
+                                                            std::chrono::milliseconds(100));
 }
 
 }  // namespace
@@ -38,8 +46,9 @@ void for_each_loaded_object(const std::function<bool(const dl_phdr_info&)>& visi
       return 1;
     }
   };
-  const std::lock_guard lock(walk_mutex());
+  const bool holds_mutex = lock_walk_mutex();
   dl_iterate_phdr(step, &walk);
+  if (holds_mutex) walk_mutex.unlock();
   if (walk.failure) std::rethrow_exception(walk.failure);
 }
 

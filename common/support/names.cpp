@@ -12,14 +12,14 @@
 namespace kokkos_overlays::support {
 namespace {
 
-/// A functor or a tag is a class, whose mangled name starts with its length, `N` (nested), `Z`
-/// (local, as a lambda is) or `St`. GCC puts `*` before the name of a type without linkage.
 std::optional<std::string> demangle(const std::string& name) {
   const std::unique_ptr<char, void (*)(void*)> text(
       abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
   return text ? std::optional<std::string>(text.get()) : std::nullopt;
 }
 
+/// A functor or a tag is a class, whose mangled name starts with its length, `N` (nested), `Z`
+/// (local, as a lambda is) or `St`. GCC puts `*` before the name of a type without linkage.
 std::optional<std::string> demangle_class(std::string_view name) {
   if (starts_with(name, "*")) name.remove_prefix(1);
   // The demangler recurses on the program's stack, which may be a small one.
@@ -37,7 +37,12 @@ std::optional<std::string> demangle_class(std::string_view name) {
 }  // namespace
 
 std::string function_name(const std::string& symbol) {
-  return starts_with(symbol, "_Z") ? demangle(symbol).value_or(symbol) : symbol;
+  // The name of a nested expression template doubles with each level, while its symbol does not.
+  constexpr std::size_t longest = 8192;
+  const std::optional<std::string> name =
+      starts_with(symbol, "_Z") ? demangle(symbol) : std::nullopt;
+  return name ? name->substr(0, longest) + std::string(name->size() > longest ? ellipsis : "")
+              : symbol;
 }
 
 bool fold_digits(std::string_view name, std::string& pattern) {

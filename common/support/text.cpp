@@ -26,7 +26,10 @@ std::size_t printable_length(std::string_view text) {
   if (utf8::find_invalid(position, end) == position) return 0;
   const std::uint32_t code = utf8::unchecked::next(position);
   const bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
-  return control ? 0 : static_cast<std::size_t>(position - text.data());
+  // These end a line, or change the direction of the text around them.
+  const bool reorders = code == 0x61c || code == 0x200e || code == 0x200f ||
+                        (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+  return control || reorders ? 0 : static_cast<std::size_t>(position - text.data());
 }
 
 bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80; }

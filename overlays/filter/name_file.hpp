@@ -1,4 +1,5 @@
 // A file with a line for each wanted kernel: a pattern for the whole name, or the name itself.
+// It has no comments, but a line such as `# solver` is harmless, since no kernel has that name.
 #pragma once
 
 #include <set>

@@ -46,6 +46,7 @@ const Module* ModuleMap::remember(Module module) {
   if (modules_.size() == most_modules) return nullptr;
   std::error_code stays_empty;
   module.first_seen = std::time(nullptr);
+  module.is_from_start = mappings_.empty();
   module.is_executable = module.path.empty();
   if (module.is_executable) {
     module.path = std::filesystem::read_symlink("/proc/self/exe", stays_empty);
@@ -70,20 +71,18 @@ void ModuleMap::update() {
       const auto& segment = object.dlpi_phdr[i];
       if (segment.p_type != PT_LOAD || (segment.p_flags & PF_X) == 0) continue;
       const std::uintptr_t begin = object.dlpi_addr + segment.p_vaddr;
-      const auto old = mappings_.find(begin + segment.p_memsz);
-      found[begin + segment.p_memsz] = {begin, object.dlpi_addr, module,
-                                        old == mappings_.end() || old->second.module != module};
+      found[begin + segment.p_memsz] = {begin, object.dlpi_addr, module};
     }
     return true;
   });
   if (!found.empty()) mappings_ = std::move(found);
 }
 
-Address ModuleMap::locate(std::uintptr_t address, bool only_old) const {
+Address ModuleMap::locate(std::uintptr_t address, bool only_from_start) const {
   const auto found = mappings_.upper_bound(address);
   if (found == mappings_.end()) return {};
   const Mapping& mapping = found->second;
-  if (address < mapping.begin || (only_old && mapping.is_new)) return {};
+  if (address < mapping.begin || (only_from_start && !mapping.module->is_from_start)) return {};
   return {mapping.module, address - mapping.base};
 }
 

@@ -18,6 +18,7 @@ struct Module {
   std::uint64_t build_id_place = 0;  ///< Their offset in the file.
   std::time_t first_seen = 0;
   bool is_executable = false;
+  bool is_from_start = false;
 };
 
 struct Address {
@@ -36,7 +37,7 @@ class ModuleMap {
   /// For an address at which code is loaded now.
   Address locate(std::uintptr_t address) const { return locate(address, false); }
   /// For one that was sampled between the last two updates. If a library was unloaded in that time,
-  /// a new one may have taken its place, and so gets no samples yet.
+  /// another may have been in its place, so only those of the first update get samples.
   Address locate_sample(std::uintptr_t address) const { return locate(address, has_unloaded_); }
 
  private:
@@ -44,10 +45,9 @@ class ModuleMap {
     std::uintptr_t begin;
     std::uintptr_t base;
     const Module* module;
-    bool is_new;
   };
 
-  Address locate(std::uintptr_t address, bool only_old) const;
+  Address locate(std::uintptr_t address, bool only_from_start) const;
   const Module* remember(Module module);
 
   std::map<std::pair<std::string, std::string>, Module> modules_;

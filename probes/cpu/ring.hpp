@@ -10,7 +10,8 @@
 namespace kokkos_overlays::probes::cpu {
 
 /// It is never unmapped, since events can arrive during static destruction. A forked child does not
-/// inherit the mapping, and must not use it.
+/// inherit the mapping, and must not use it. One that `_Fork` or a raw `clone` has made runs no
+/// fork handler, and so must send no event.
 class SampleRing {
  public:
   /// Samples the calling thread `rate` times in each second that it runs outside the kernel. Throws

@@ -130,7 +130,8 @@ Pin::Pin(const Object& object)
 
 Pin::~Pin() {
   if (handle_ != nullptr) dlclose(handle_);
-  dlerror();  // The program must not find the message of one of our searches.
+  // The program must not find the message of one of our searches. One of its own is lost too.
+  dlerror();
 }
 
 Word Pin::find(const std::string& symbol) const {

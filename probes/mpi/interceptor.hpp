@@ -27,7 +27,7 @@ class Interceptor {
 
   /// Intercepts the calls of the objects that have been loaded since the last scan. It returns
   /// false, in nanoseconds, if there are none. Otherwise it may take the loader's lock. Only one
-  /// thread may call it.
+  /// thread may call it. An object that is loaded and unloaded between two scans is missed.
   bool scan();
   /// `has_peers` says that the process is one of several ranks, and so should have an MPI.
   Coverage coverage(bool has_peers) const;

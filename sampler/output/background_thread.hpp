@@ -41,7 +41,8 @@ class BackgroundThread {
   /// for each thread that allocates, and nothing but a change to the program's malloc prevents it.
   static bool has_room();
   /// From now on threads are created directly through the C library. A preloaded profiler would
-  /// otherwise take them for the program's. A sanitizer does need to know of them.
+  /// otherwise take them for the program's. One that wraps the C library's own function still shows
+  /// an idle thread. A sanitizer does need to know of them.
   static void bypass_wrappers();
 
   /// `body` must not throw, and must outlive the thread. An earlier thread is joined first. Throws

@@ -12,6 +12,8 @@ constexpr double most_files_per_second = 500;
 
 }  // namespace
 
+/// The wall clock is read once, so the ranks' schedules can drift by some tenths of a second in a
+/// day.
 FlushSchedule::FlushSchedule(double period, const support::Rank& rank, double start)
     : period_(period),
       origin_(rank.has_peers() ? start : 0),

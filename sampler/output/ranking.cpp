@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "profile/bound.hpp"
 #include "support/short_names.hpp"
 #include "support/text.hpp"
 
@@ -52,6 +53,13 @@ void Ranking::add(const std::string& name, const profile::Tally& tally, const st
     ++count_;
   }
   entries_.back().tally += tally;
+}
+
+std::string Ranking::describe_first(double wall_seconds) {
+  rank_last();
+  if (entries_.empty() || !entries_.front().tally.seconds()) return "";
+  return profile::describe_largest(support::quote_name(entries_.front().name),
+                                   *entries_.front().tally.seconds(), wall_seconds);
 }
 
 void Ranking::print(std::vector<std::string>& lines, double wall_seconds, double least_seconds) {

@@ -21,6 +21,9 @@ class Ranking {
   /// `wall_seconds`.
   void print(std::vector<std::string>& lines, double wall_seconds, double least_seconds = 0);
 
+  /// A sentence about the longest row, or nothing.
+  std::string describe_first(double wall_seconds);
+
   // These are about the rows that `print` has shown.
   bool shows_partial() const;
   bool shows_latency_bound() const;

@@ -1,8 +1,10 @@
 #include "sampler/output/summary.hpp"
 
+#include <tuple>
 #include <vector>
 
 #include "kokkos_overlays/setting.hpp"
+#include "profile/bound.hpp"
 #include "profile/memory_check.hpp"
 #include "profile/timelines.hpp"
 #include "sampler/output/ranking.hpp"
@@ -33,17 +35,27 @@ struct Contents {
   Lines peaks;
   bool folded = false;
 
-  explicit Contents(const Snapshot& snapshot) {
+  profile::BoundFinder bounds;
+  profile::Path longest_host_code;
+  double most_host_code;
+
+  Contents(const profile::Header& header, const Snapshot& snapshot)
+      : bounds(header),
+        most_host_code(header.host_seconds.value_or(0) - header.outer_mpi_seconds.value_or(0)) {
     snapshot.for_each<profile::Region>([&](const profile::Region& row) {
       const auto share = [&](double part) { return percent_of(part, row.seconds.value_or(0), 0); };
       const double in_mpi = row.mpi_seconds.value_or(0);
+      const double host_code = row.host_seconds.value_or(0) - in_mpi;
+      if (host_code > most_host_code)
+        std::tie(longest_host_code, most_host_code) = std::tie(row.path, host_code);
       regions.add(support::join(row.path, "/"), Tally(row),
-                  " (" + share(row.host_seconds.value_or(0) - in_mpi) + " host code" +
+                  " (" + share(host_code) + " host code" +
                       (in_mpi > 0 ? ", " + share(in_mpi) + " MPI)" : ")"));
       folded = folded || row.folded;
     });
     snapshot.for_each<profile::Row>([&](const profile::Row& row) {
       kernels.add(row.name, Tally(row), row.holds_kernels ? " (holds kernels)" : "");
+      bounds.add(row);
       device.add(row);
       memory.add(row);
       folded = folded || row.folded;
@@ -87,18 +99,30 @@ void add_timelines(Lines& lines, const profile::Header& header, const Contents& 
 }
 
 /// One rank cannot tell whether the others or a stranger took its cores.
-void add_process(Lines& lines, const profile::Process& process, double wall_seconds) {
-  if (profile::has_slow_start(process, wall_seconds)) {
-    lines.push_back("Start-up took another " + format_duration(*process.startup_seconds) +
-                    ", before Kokkos was initialized.");
-  }
+void add_diagnosis(Lines& lines, const profile::Header& header, Contents& contents) {
+  using By = profile::Bound::By;
+  const double wall = header.wall_seconds;
+  const profile::Process process = header.process.value_or(profile::Process());
   const std::uint64_t threads = profile::threads_of(process);
-  const double lost = profile::serious_loss(process, wall_seconds, static_cast<double>(threads));
+  const double lost = profile::serious_loss(process, wall, static_cast<double>(threads));
+  const profile::Bound bound =
+      contents.bounds.find(header.breakdown.value(), contents.device, lost);
+  lines.push_back(bound.sentence);
+  if (bound.by == By::host_code) {
+    lines.back() += profile::describe_largest(
+        profile::describe_host_code(contents.longest_host_code), contents.most_host_code, wall);
+  }
+  if (bound.by == By::kernels) lines.back() += contents.kernels.describe_first(wall);
+  if (bound.by == By::mpi) lines.back() += contents.mpi.describe_first(wall);
+  if (bound.by == By::copies) lines.back() += contents.copies.describe_first(wall);
+  if (const std::string start = profile::describe_slow_start(header);
+      !start.empty() && bound.by != By::startup)
+    lines.push_back(start);
   if (lost == 0) return;
   lines.push_back(
       "warning: shared cores distort these times: " + count_of(threads, "thread", "threads") +
       (process.cpus ? " on " + profile::describe_cpus(*process.cpus) : "") +
-      " waited for a core for " + percent_of(lost, wall_seconds, 0) + " of the run.");
+      " waited for a core for " + percent_of(lost, wall, 0) + " of the run.");
 }
 
 void add_tables(Lines& lines, const profile::Header& header, Contents& contents) {
@@ -135,8 +159,9 @@ void add_notes(Lines& lines, const profile::Header& header, const Contents& cont
     lines.push_back(
         support::describe_missed_mpi(header.mpi_seconds.has_value(), *header.mpi_missed));
   if (header.threads > 1) {
-    lines.push_back("The tables sum over " + std::to_string(header.threads) +
-                    " threads. The first line is about the one that initialized Kokkos.");
+    lines.push_back(
+        "The tables sum over " + std::to_string(header.threads) +
+        " threads. The parts of the wall time are those of the one that initialized Kokkos.");
   }
   if (contents.folded)
     lines.emplace_back("# in a name stands for any number: such names are folded into one row.");
@@ -166,7 +191,7 @@ void add_tool_notes(Lines& lines, const profile::Header& header, const Plan& pla
     lines.push_back(seen + ": its kernel times and counts are about 1/" +
                     support::format_number(plan.period) + " of the truth.");
   }
-  if (tool.is_space_time_stack && tool.launches < header.launches) {
+  if (tool.hides_small_rows && tool.launches < header.launches) {
     lines.emplace_back(
         "space-time-stack hides rows under 0.1% of the run, unless its threshold is lowered: "
         "KOKKOS_TOOLS_ARGS=\"x 0.001\".");
@@ -194,14 +219,14 @@ std::string describe(const Plan& plan) {
 
 std::string summarize(const profile::Header& header, const Snapshot& snapshot, const Plan& plan,
                       const std::optional<ToolShare>& tool, const std::string& written) {
-  Contents contents(snapshot);
+  Contents contents(header, snapshot);
   Lines lines;
+  add_diagnosis(lines, header, contents);
   add_timelines(lines, header, contents);
   lines.push_back("sampler: " + count_of(header.launches, "launch", "launches") + " in " +
                   format_duration(header.wall_seconds) + ", " + std::to_string(header.samples) +
                   " timed (" + describe(plan) + "), which cost about " +
                   percent_of(header.cost_seconds, header.wall_seconds, 2) + " of the run.");
-  if (header.process) add_process(lines, *header.process, header.wall_seconds);
   add_tables(lines, header, contents);
   add_notes(lines, header, contents, plan.mode);
   if (tool) add_tool_notes(lines, header, plan, *tool);

@@ -15,8 +15,8 @@ namespace kokkos_overlays::sampler {
 struct ToolShare {
   std::uint64_t launches = 0;
   bool filtered_again = false;
-  bool is_space_time_stack = false;
-  double region_seconds = 0;  ///< An estimate of what its regions cost.
+  bool hides_small_rows = false;  ///< It is space-time-stack, with its default threshold.
+  double region_seconds = 0;      ///< An estimate of what its regions cost.
 };
 
 /// "mode nth, rate 101".

@@ -9,7 +9,9 @@ namespace kokkos_overlays::sampler {
 /// The run earns a fraction of its time, and the samples of all threads spend it.
 class Budget {
  public:
-  /// What first launches may borrow, so that a short run or a rare kernel is timed at all.
+  /// What first launches may borrow, so that a short run or a rare kernel is timed at all. A
+  /// sample's cost is known only afterwards, so a run can also overdraw by one lost wait for the
+  /// device.
   static constexpr double credit = 0.05;
 
   /// First launches are charged to `startup`, which may be overdrawn by the credit.

@@ -82,7 +82,8 @@ struct ThreadPicks {
   WaitTracker wait;
   KernelPicks* waiting_kernel = nullptr;  ///< The kernel whose sample made that wait.
   Budget::Account waiting_account = Budget::Account::steady;
-  /// Until then the device may be running a kernel whose wait is costly.
+  /// Until then the device may be running a kernel whose wait is costly. No kernel is picked
+  /// behind it until the budget can pay for that wait.
   double costly_until = 0;
   Survey survey;
 };

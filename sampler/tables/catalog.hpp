@@ -48,6 +48,7 @@ class Catalog {
   PathId other_path(PathId enclosing);
   /// How many it has admitted. It needs no lock.
   std::uint64_t sites() const { return sites_; }
+  bool has_overflowed() const { return full_warning_.done(); }
   const Name& other_name() const { return *other_name_; }
 
   /// A small number for a memory space's name, for the tag of a copy.

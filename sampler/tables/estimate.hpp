@@ -1,4 +1,4 @@
-// From a row's samples to its total time. docs/estimates.md explains the method.
+// From a row's samples to its total time. docs/methods.md explains the method.
 //
 // A sample picked with a chance of 1/w stands for itself and for w - 1 launches that were not
 // timed. So the total is the sum of the samples, plus the untimed launches times the mean of the

@@ -66,7 +66,8 @@ void RowIndex::resolve_names(const Catalog& catalog, History::Contents& history)
     share.name = &folding.shown(*share.name);
     share.path = shown_path_[share.site().path];
     if (share.site().kind() != SpanKind::kernel) continue;
-    // Kernels that found no room, or whose region did not, stand at the top.
+    // Kernels that found no room, or whose region did not, stand at the top. The times within a
+    // region then no longer add up.
     if (share.name == &catalog.other_name()) {
       share.path = root_path;
     } else if (paths_[share.path].name == &catalog.other_name()) {

@@ -85,6 +85,7 @@ struct SiteExtras {
   std::uint64_t waits = 0;                ///< The sampler's own fences directly within the span.
   double waited = 0;
   experimental::Relaxed<std::uint64_t> bytes;  ///< Of a copy. It needs no lock.
+  experimental::Relaxed<bool> copies_view;     ///< Some call did more than fill its destination.
   std::unique_ptr<PickedKernel> picked;
   std::unique_ptr<MpiCounts> mpi;
 };

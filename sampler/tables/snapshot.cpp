@@ -37,6 +37,7 @@ void describe_call(const Site& site, const LastMpiCall& last, profile::OpenSpan&
 Snapshot::Snapshot(const SharedTables& shared, const std::vector<const ThreadTables*>& threads,
                    Options given)
     : options_(std::move(given)),
+      catalog_(shared.catalog),
       tables_(threads),
       memory_(shared.memory.contents(options_.now)),
       sections_(shared.sections.rows(options_.now)),
@@ -94,9 +95,13 @@ void Snapshot::visit(const Visitor<profile::Copy>& visitor) const {
     row.from = index_.space(tag.from_space());
     row.to = index_.space(tag.to_space());
     row.label = shares.first->name->text;
+    row.fills = true;
     for (const Share& share : shares) {
       const experimental::Lock lock(tables_[share.thread]->tree.mutex());
-      if (const auto& extras = share.site().extras) row.bytes += extras->bytes;
+      if (const auto& extras = share.site().extras) {
+        row.bytes += extras->bytes;
+        if (extras->copies_view) row.fills = false;
+      }
     }
     row.regions = index_.names_of(shares.first->path);
     row.folded = shares.first->name->is_pattern;
@@ -208,6 +213,7 @@ void Snapshot::complete(profile::Header& header) const {
   header.wall_seconds = options_.now;
   header.metadata = metadata_;
   header.counts_successors = true;
+  header.overflowed = catalog_.has_overflowed();
   header.breakdown = breakdown_of(threads_.front());
   header.launch_wait_seconds = launch_wait_of(threads_.front());
   header.host_seconds = threads_.front().spans.front().self;

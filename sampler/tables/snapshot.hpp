@@ -85,6 +85,7 @@ class Snapshot {
   void describe_progress(profile::Header& header) const;
 
   Options options_;
+  const Catalog& catalog_;
   std::vector<const ThreadTables*> tables_;
   std::vector<ThreadTimes> threads_;
   std::vector<std::vector<Successors::Pair>> pairs_;  ///< By thread.

@@ -73,7 +73,7 @@ Counts counts_of(const profile::Profile& run) {
 
 Chains chains_of(const Simulation& program) {
   Chains chains;
-  for (const GivenAdvice& advice : advise(program).of_rule("fuse"))
+  for (const GivenAdvice& advice : advise(program, cuda, true).of_rule("fuse"))
     chains.push_back(advice.subjects);
   std::sort(chains.begin(), chains.end());
   return chains;
@@ -228,8 +228,8 @@ TEST_CASE("the user is not told to rewrite a library's region, or to find a View
   CHECK_THAT(advised.advice.at(0).action, Has("Give labels"));
 }
 
-TEST_CASE("the three most frequent chains are listed however little they save") {
-  const Advised advised = advise([](const Machine& machine) {
+TEST_CASE("chains that save little are listed only with --all") {
+  const Simulation program = [](const Machine& machine) {
     machine.host_kernel("long", 100);
     int steps = 100;
     for (const std::string name : {"a", "b", "c", "d"}) {
@@ -238,17 +238,21 @@ TEST_CASE("the three most frequent chains are listed however little they save") 
         machine.host_kernel("next", 1 * us);
       });
     }
-  });
-  REQUIRE(advised.advice.size() == 3);
+  };
+  CHECK(advise(program).advice.empty());
+  CHECK_THAT(advise(program).notes, Has("--all lists 4 smaller changes."));
+  const Advised advised = advise(program, cuda, true);
+  REQUIRE(advised.advice.size() == 4);
   CHECK(advised.advice[0].regions == Lines{"d"});
   CHECK(advised.advice[2].regions == Lines{"b"});
 }
 
 TEST_CASE("fusing saves nothing where the device is busy during the launches") {
   const Advised advised = advise(each_step([](const Machine& machine, int) {
-    machine.kernel("a", 50 * us);
-    machine.kernel("b", 50 * us);
-  }));
+                                   machine.kernel("a", 50 * us);
+                                   machine.kernel("b", 50 * us);
+                                 }),
+                                 cuda, true);
   REQUIRE(advised.advice.size() == 1);
   CHECK(advised.advice[0].saving == 0);
   CHECK_THAT(advised.advice[0].evidence, Has("device is busy"));

@@ -19,8 +19,8 @@ constexpr double us = 1e-6;
 constexpr double allocator_seconds = 100 * us;
 constexpr int steps = 2000;
 
-double simulate(const Simulation& program, const std::string& list, const Environment& settings,
-                std::uint32_t backend) {
+ChainRun simulate(const Simulation& program, const std::string& list, const Environment& settings,
+                  std::uint32_t backend) {
   SimulatedDevice device(jump_to);
   ChainOptions options;
   options.before_start = start_virtual_time;
@@ -34,9 +34,9 @@ double simulate(const Simulation& program, const std::string& list, const Enviro
     kokkos.fence("end");
     std::printf("%.9f\n", now() - start);
   };
-  const ChainRun run = run_chain(list, settings, timed, options);
+  ChainRun run = run_chain(list, settings, timed, options);
   if (run.status != 0) throw std::runtime_error("a simulation failed: " + run.err);
-  return std::stod(run.out);
+  return run;
 }
 
 Simulation repeated(const Simulation& step) {
@@ -142,14 +142,14 @@ void Machine::loop(const std::string& region, int count,
   kokkos_.pop();
 }
 
-void record(const Simulation& program, const std::string& profile, Environment short_settings,
-            std::uint32_t backend) {
+std::string record(const Simulation& program, const std::string& profile,
+                   Environment short_settings, std::uint32_t backend) {
   short_settings.insert({{"SAMPLER_OUTPUT", profile}, {"SAMPLER_WATCH", "off"}});
-  simulate(program, "sampler", short_settings, backend);
+  return simulate(program, "sampler", short_settings, backend).err;
 }
 
 double seconds_alone(const Simulation& program, std::uint32_t backend) {
-  return simulate(program, "", {}, backend);
+  return std::stod(simulate(program, "", {}, backend).out);
 }
 
 std::vector<GivenAdvice> Advised::of_rule(const std::string& rule) const {
@@ -164,12 +164,19 @@ double Advised::saving_of(const std::string& rule) const {
   return found.empty() ? 0 : found.front().saving;
 }
 
-Advised advise(const std::string& run) {
-  const Outcome outcome =
-      run_program({in_build("bin/kokkos-overlay"), "advise", run, "--format", "json"});
+Advised advise(const std::string& run, bool lists_all) {
+  Lines command{in_build("bin/kokkos-overlay"), "advise", run, "--format", "json"};
+  if (lists_all) command.emplace_back("--all");
+  const Outcome outcome = run_program(command);
   if (outcome.status != 0) throw std::runtime_error("advise failed: " + outcome.err);
   const nlohmann::json all = nlohmann::json::parse(outcome.out);
-  Advised result{{}, all.at("wall_seconds"), kokkos_overlays::support::join(all.at("notes"), "\n")};
+  const nlohmann::json& diagnosis = all.at("diagnosis");
+  Advised result{{},
+                 all.at("wall_seconds"),
+                 kokkos_overlays::support::join(all.at("notes"), "\n"),
+                 diagnosis.at("bound_by").is_null() ? "" : diagnosis.at("bound_by"),
+                 diagnosis.at("subjects"),
+                 diagnosis.at("text")};
   for (const nlohmann::json& one : all.at("advice")) {
     result.advice.push_back({one.at("rule"), one.at("subjects"), one.at("regions"),
                              one.at("saving_seconds"), one.at("upper_bound"), one.at("evidence"),
@@ -178,10 +185,10 @@ Advised advise(const std::string& run) {
   return result;
 }
 
-Advised advise(const Simulation& program, std::uint32_t backend) {
+Advised advise(const Simulation& program, std::uint32_t backend, bool lists_all) {
   const Scratch scratch;
   record(program, scratch / "run.json", {}, backend);
-  return advise(scratch / "run.json");
+  return advise(scratch / "run.json", lists_all);
 }
 
 std::vector<Waste> simulated_wastes() {

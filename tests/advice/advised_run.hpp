@@ -45,9 +45,9 @@ class Machine {
 
 using Simulation = std::function<void(const Machine&)>;
 
-/// Runs it under the sampler, which writes `profile`.
-void record(const Simulation& program, const std::string& profile, Environment short_settings = {},
-            std::uint32_t backend = cuda);
+/// Runs it under the sampler, which writes `profile`. Returns the summary.
+std::string record(const Simulation& program, const std::string& profile,
+                   Environment short_settings = {}, std::uint32_t backend = cuda);
 /// Its run time with no tool.
 double seconds_alone(const Simulation& program, std::uint32_t backend = cuda);
 
@@ -66,6 +66,9 @@ struct Advised {
   std::vector<GivenAdvice> advice;
   double wall_seconds = 0;
   std::string notes;
+  std::string bound_by;
+  Lines subjects;
+  std::string diagnosis;
 
   std::vector<GivenAdvice> of_rule(const std::string& rule) const;
   /// The saving of the rule's first advice, or 0.
@@ -73,8 +76,8 @@ struct Advised {
 };
 
 /// Throws if the command fails.
-Advised advise(const std::string& run);
-Advised advise(const Simulation& program, std::uint32_t backend = cuda);
+Advised advise(const std::string& run, bool lists_all = false);
+Advised advise(const Simulation& program, std::uint32_t backend = cuda, bool lists_all = false);
 
 /// The four programs of examples/waste, in several sizes.
 struct Waste {

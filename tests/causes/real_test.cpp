@@ -43,7 +43,7 @@ TEST_CASE("the time before Kokkos starts is in the summary and the report") {
   const Outcome outcome = work.start({"sh", "-c", "sleep 1; exec " + text::join(work.job, " ")});
   const double startup = work.load("p.json").process.value().startup_seconds.value();
   CHECK((startup > 0.98 && startup < outcome.seconds - 0.98));
-  CHECK_THAT(outcome.err, Has("Start-up took another "));
+  CHECK_THAT(outcome.err, Has("Start-up takes " + text::format_duration(startup)));
   CHECK_THAT(squeezed(work.output({"report", "p.json"})),
              Has("start-up " + text::format_duration(startup)));
 }

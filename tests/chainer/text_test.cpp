@@ -30,6 +30,8 @@ TEST_CASE("a name folds to the pattern that it is then known by") {
 }
 
 TEST_CASE("text for a terminal has no control characters and no broken UTF-8") {
+  // NOLINTNEXTLINE(misc-misleading-bidirectional): U+202E and U+2028 are the subject
+  CHECK(printable("\xe2\x80\xae \xe2\x80\xa8") == "\\xe2\\x80\\xae \\xe2\\x80\\xa8");
   CHECK(printable("a\x1b[2J\n\xff \xc2\x9b \xc3\xa9") == "a\\x1b[2J\\x0a\\xff \\xc2\\x9b \xc3\xa9");
   CHECK(shorten("abcdefghijklmnop", 9) == "abc...nop");
   CHECK(shorten("\xc3\xa9\xc3\xa9xxxxxxx\xc3\xa9", 6) == "\xc3\xa9\xc3\xa9...\xc3\xa9");

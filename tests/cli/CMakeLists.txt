@@ -2,12 +2,12 @@ if(NOT TARGET kokkos-overlay)
   return()
 endif()
 
-add_library(ko_cli_support STATIC support.cpp)
+add_library(ko_cli_support STATIC page.cpp support.cpp)
 target_link_libraries(ko_cli_support PUBLIC ko_test_main ko_profile nlohmann_json::nlohmann_json)
 
 ko_add_test(cli
   SOURCES diff_test.cpp input_test.cpp merge_test.cpp page_test.cpp report_test.cpp
-    page.cpp tau_test.cpp whole_run_test.cpp
+    tau_test.cpp whole_run_test.cpp
     diff_support.cpp diff_names_test.cpp diff_rates_test.cpp diff_whole_run_test.cpp
   LIBRARIES ko_cli_support
   NEEDS kokkos-overlay)

@@ -27,6 +27,12 @@ Runs after_fusion() { return one_run({row("fused", 0.64), row("dot", 1)}); }
 
 }  // namespace
 
+TEST_CASE("an unlabelled kernel whose types have changed gets a note that names --group") {
+  const Outcome outcome = compare(one_run({row("Apply<RangePolicy<int>>", 1)}),
+                                  one_run({row("Apply<RangePolicy<long>>", 1)}));
+  CHECK_THAT(squeezed(outcome.out), Has("--group NAME=REGEX compares such kernels as one"));
+}
+
 TEST_CASE("a kernel that moved three lines and became twice as slow is paired and fails") {
   const Outcome outcome = compare(one_run({row("big", 50), row("hydro.cpp::120::Update", 1)}),
                                   one_run({row("big", 50), row("hydro.cpp::123::Update", 2)}));

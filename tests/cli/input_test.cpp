@@ -73,7 +73,7 @@ TEST_CASE("a file past the size limit or without end is refused unread") {
   work.save("huge.json", sound());
   std::filesystem::resize_file(work / "huge.json", profile::most_bytes + 1);
   CHECK_THAT(work.refusal({"report", "huge.json"}), Has("limit of 1024 MiB"));
-  CHECK_THAT(work.refusal({"report", "/dev/zero"}), Has("not a profile"));
+  CHECK_THAT(work.refusal({"report", "/dev/zero"}), Has("zero byte"));
 }
 
 TEST_CASE("a missing profile gets its likely causes") {
@@ -123,7 +123,7 @@ TEST_CASE("a profile can come through a pipe") {
 TEST_CASE("a wrong command line gets status 2 and says what is accepted") {
   const Workspace work;
   work.save("p.json", sound());
-  CHECK_THAT(work.refusal({}), Has("record, report, advise, status and diff"));
+  CHECK_THAT(work.refusal({}), Has("record, report, advise, status, diff, scaling and survey"));
   CHECK_THAT(work.refusal({"repot"}), Has("repot"));
   CHECK_THAT(work.refusal({"report"}), Has("RUN is required"));
   CHECK_THAT(work.refusal({"report", "p.json", "--format", "pdf"}), Has("table, html, csv"));

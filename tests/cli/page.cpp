@@ -9,8 +9,8 @@ std::string browser() {
   return "";
 }
 
-Words seen_in_page(const Workspace& work, const std::string& script) {
-  work.save("page.html", work.output({"report", "run", "--format", "html"}) + "<script>" +
+Words seen_in_page(const Workspace& work, const std::string& script, const Words& command) {
+  work.save("page.html", work.output(command + Words{"--format", "html"}) + "<script>" +
                              read_file(in_source("tests/cli/page_user.js")) + script + "</script>");
   const Outcome shown =
       work.run({browser(), "--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",

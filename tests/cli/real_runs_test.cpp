@@ -141,7 +141,7 @@ TEST_CASE(
                              {{"LD_LIBRARY_PATH", *tools},
                               {"OMP_NUM_THREADS", "1"},
                               {"KOKKOS_PROFILE_LIBRARY", "old.so"}}));
-  CHECK_THAT(run.err, !Has("deprecated"));
+  CHECK_THAT(run.err, !Has("deprecated") && !Has("KOKKOS_TOOLS_ARGS"));
   CHECK_THAT(run.out, Has("solve [region]") && Has("axpby [for]"));
   const Row spmv = row_named(work.load(advised_name(run)), "spmv");
   CHECK(spmv.launches == 10000);

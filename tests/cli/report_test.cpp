@@ -14,7 +14,8 @@ Profile solver() {
 Words first_column(const std::string& table) {
   const Words lines = lines_of(table);
   Words names;
-  for (std::size_t i = 4; !text::starts_with(lines.at(i), "Total"); ++i) {
+  const std::size_t titles = occurrences(table.substr(0, table.find(" Share ")), "\n");
+  for (std::size_t i = titles + 1; !text::starts_with(lines.at(i), "Total"); ++i) {
     names.push_back(lines[i].substr(0, lines[i].find(' ', lines[i].find_first_not_of(' '))));
   }
   return names;

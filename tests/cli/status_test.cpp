@@ -147,7 +147,7 @@ TEST_CASE("status keeps the runs in one folder apart, under names that report ta
   std::string listing = folder.output({"status", "job", "job"});
   CHECK((state_of(listing, "job@1") == "finished" && state_of(listing, "job@2") == "running"));
   CHECK(lines_of(listing).size() == 4);
-  CHECK_THAT(folder.output({"report", "job@2"}), Catch::StartsWith("./post"));
+  CHECK_THAT(folder.output({"report", "job@2"}), Has("\n./post\n"));
 
   folder.output({"report", "job@1", "-o", "job/merged.json"});
   CHECK(state_of(folder.output({"status", "job"}), "job/merged.json") == "finished");
@@ -175,6 +175,7 @@ TEST_CASE("launches that have the same id do not exchange ranks") {
     std::string command;
     double start;
     double end;
+    std::string folder = "/work";
   };
   // Each case lists the ranks of the first run, and then those of the second.
   const auto [in_first, processes] = GENERATE(table<std::size_t, std::vector<Process>>({
@@ -182,6 +183,8 @@ TEST_CASE("launches that have the same id do not exchange ranks") {
       {1, {{0, "a", 0, 1}, {1, "a", 5, 9}, {0, "a", 6, 9}}},
       // Two launches ran at the same time.
       {2, {{0, "a", 0, 9}, {1, "a", 3, 9}, {1, "b", 1, 9}, {0, "b", 2, 9}}},
+      // They had one command, in two folders.
+      {2, {{0, "a", 0, 9, "/x"}, {1, "a", 3, 9, "/x"}, {1, "a", 1, 9}, {0, "a", 2, 9}}},
       // One launch ran two programs in turn, and rank 1 lost the first.
       {1, {{0, "a", 0, 5}, {1, "b", 1, 9}, {0, "b", 6, 9}}},
       // Its ranks did not wait for each other.
@@ -191,12 +194,13 @@ TEST_CASE("launches that have the same id do not exchange ranks") {
   }));
   const Workspace folder;
   for (std::size_t i = 0; i < processes.size(); ++i) {
-    const auto& [rank, command, start, end] = processes[i];
+    const auto& [rank, command, start, end, directory] = processes[i];
     Profile run = balanced(whole_profile_of({host_kernel("k", 1, i < in_first ? 1 : 100)}, rank, 2),
                            end - start - 1);
     run.run_id = "id";
     run.job_id = "7";
     run.command = {command};
+    run.process.emplace().directory = directory;
     run.pid = 100 + i;
     run.written_at = 1e9 + end;
     run.started = profile::utc_text(1e9 + start);

@@ -20,7 +20,7 @@ Words table_in(const std::string& report, const std::string& title) {
   for (const std::string& line : lines_of(report)) {
     if (inside && line.empty()) break;
     if (inside) table.push_back(line.substr(0, line.find_first_not_of(' ')) + squeezed(line));
-    inside = inside || text::starts_with(line, title);
+    inside = inside || (text::starts_with(line, title) && text::contains(line, "  "));
   }
   return table;
 }
@@ -48,7 +48,9 @@ TEST_CASE("a region of host code without a kernel leads the report") {
   add_region(profile, {"solve"}, 0.002);
   add_region(profile, {"read mesh"}, 0.5);
   const std::string report = report_of(balanced(profile));
-  CHECK(text::starts_with(lines_of(report).at(3), "Wall time"));
+  CHECK(text::starts_with(
+      report,
+      "Host code takes 96% of the run. The largest part is the code of the region 'read mesh'"));
   CHECK(table_in(report, "Wall time") == Words{"host code 502 ms 95.6%", "kernels 23.0 ms 4.4%",
                                                "fences 0.00 s 0.0%", "copies 0.00 s 0.0%",
                                                "Total 525 ms 100.0%"});
@@ -80,8 +82,8 @@ TEST_CASE("time in which no kernel was seen shows as host code") {
   CHECK(table_in(report, "Kernel").back() == "Total 2.00 ms 0.4% exact 1000");
 }
 
-TEST_CASE("the default report shows fences, copies, sections, memory and metadata") {
-  const std::string report = report_of(device_solver());
+TEST_CASE("the report by kernel shows fences, copies, sections, memory and metadata") {
+  const std::string report = report_of(device_solver(), {"--by", "kernel"});
   CHECK(table_in(report, "Fence") == Words{"end of step in solve 4.00 s 40.0% exact 20"});
   CHECK(table_in(report, "Copy") ==
         Words{"x (Host to Cuda) in setup 1.00 s 10.0% exact 10 640 MB"});
@@ -194,8 +196,8 @@ TEST_CASE("recurring names with digits keep their rows, and folded ones get a no
   for (int i = 0; i < 200; ++i) {
     profile.kernels.push_back(host_kernel("Foo<" + std::to_string(i) + ">", i == 77 ? 5 : 0.01));
   }
-  const std::string report = report_of(balanced(profile));
-  CHECK(occurrences(report, "Foo<") == 200);
+  const std::string report = report_of(balanced(profile), {"--by", "kernel"});
+  CHECK(occurrences(report, "\nFoo<") == 200);
   CHECK_THAT(table_in(report, "Kernel").at(0), Has("Foo<77>"));
   CHECK_THAT(squeezed(report), Has("were folded, with # for the digits: 'step #'."));
 }

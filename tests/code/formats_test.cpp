@@ -32,7 +32,7 @@ Profile sampled_profile(double host, double in_row, std::uint64_t rank = 0,
 TEST_CASE("the table, the tree, the exports and the page divide the host code alike") {
   const Workspace work;
   work.save("run/0.json", sampled_profile(8, 4));
-  const std::string table = work.output({"report", "run"});
+  const std::string table = work.output({"report", "run", "--by", "kernel"});
   CHECK(line_starting(table, "row(int)") ==
         "row(int) 4.00 s 40.0% -9.6% +10% 400 assemble fem.cpp:12");
   CHECK(line_starting(table, "(no samples)") == "(no samples) 3.00 s 30.0% 0 assemble");
@@ -61,7 +61,7 @@ TEST_CASE("functions that have more samples than time fit into the tree, and ran
     work.save("run/" + std::to_string(rank) + ".json", sampled_profile(4, 4, rank, 2));
   CHECK_THAT(work.output({"report", "run", "--format", "folded"}),
              Has("row(int) 6400000000\n") && !Has("no samples"));
-  const std::string table = work.output({"report", "run"});
+  const std::string table = work.output({"report", "run", "--by", "kernel"});
   CHECK_THAT(line_starting(table, "row(int)"), Has(" 8.00 s "));
   CHECK_THAT(line_starting(table, "flux.cpp:7"), Has(" 60.0% ") && Has(" 240"));
 }

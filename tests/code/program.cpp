@@ -1,6 +1,7 @@
 // A real Kokkos program whose functions and lines the tests know. It does what its arguments say.
 // A comment that begins with @ names its line.
 #include <dlfcn.h>
+#include <link.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
@@ -55,6 +56,25 @@ void launch_flux() {
   }
 }
 
+void repeat_copies() {
+  const Vector small("small", 8), large("large", 100'000), other("other", 100'000);
+  const Kokkos::View<double**, Kokkos::LayoutLeft, Kokkos::HostSpace> columns("columns", 300, 300);
+  const Kokkos::View<double**, Kokkos::LayoutRight, Kokkos::HostSpace> rows("rows", 300, 300);
+  for (int step = 0; step < 20; ++step) {
+    for (int i = 0; i < 10; ++i) Kokkos::deep_copy(small, 0);
+    Kokkos::deep_copy(large, 1);
+    Kokkos::deep_copy(rows, columns);
+    Kokkos::Profiling::pushRegion("plain");
+    Kokkos::deep_copy(other, large);
+    Kokkos::Profiling::popRegion();
+  }
+}
+
+void launch_twins() {
+  Kokkos::parallel_for(Range(0, 1), [](int) { light(0.01); });
+  Kokkos::parallel_for(Range(0, 1), [](int) { heavy(0.01); });
+}
+
 /// The libraries are of one size, so each is likely to take the place of the last.
 void use_library(const std::string& path) {
   void* library = dlopen(path.c_str(), RTLD_NOW);
@@ -76,6 +96,14 @@ void launch_in_child() {
   }
   int status = 1;
   if (wait(&status) < 0 || status != 0) std::abort();
+}
+
+/// The watch thread meanwhile waits for the loader's lock.
+int work_in_walk(dl_phdr_info* /*object*/, std::size_t /*size*/, void* /*data*/) {
+  heavy(0.1);
+  in_region("walk", [] { light(0.1); });
+  launch_in_child();
+  return 1;
 }
 
 /// As a container does.
@@ -101,8 +129,11 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
     if (step == "assemble") in_region("assemble", [] { heavy(0.3), light(0.1); });
     if (step == "sleep") in_region("sleep", [] { usleep(300'000); });
     if (step == "calls") make_calls();
+    if (step == "copies") repeat_copies();
+    if (step == "twins") launch_twins();
     if (step == "flux") launch_flux();
     if (step == "fork") launch_in_child();
+    if (step == "walk") dl_iterate_phdr(work_in_walk, nullptr);
     if (step == "spin") heavy(100);
     if (step == "block") sleep(100);
     if (step == "remove") unlink(argv[0]);

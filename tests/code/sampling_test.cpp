@@ -1,7 +1,10 @@
 // Real samples. Their times are processor time, so a busy machine does not change them.
+#include <dlfcn.h>
+
 #include <random>
 
 #include "probes/cpu/histogram.hpp"
+#include "support/names.hpp"
 #include "tests/code/burn.hpp"
 #include "tests/code/sampled.hpp"
 #include "tests/mpi/hung_job.hpp"
@@ -86,6 +89,40 @@ TEST_CASE("a program that is removed while it runs keeps its names") {
 TEST_CASE("a forked child launches kernels without the parent's buffer of samples") {
   const Profile run = SampledRun().record({"fork"});
   CHECK(row_named(run, "step").launches == 100);
+}
+
+TEST_CASE("a program may send events and fork while it holds the loader's lock") {
+  CHECK(row_named(SampledRun().record({"walk"}), "step").launches == 100);
+}
+
+TEST_CASE("a library that comes and goes between two looks gives no samples to another") {
+  const auto load = [](const char* name) { return dlopen(library_list(name).c_str(), RTLD_NOW); };
+  cpu::ModuleMap modules;
+  modules.update();
+  void* library = load("first_library");
+  modules.update();
+  dlclose(library);
+  library = load("other_library");
+  const auto sample = reinterpret_cast<std::uintptr_t>(dlsym(library, "enter"));
+  dlclose(library);
+  library = load("first_library");
+  modules.update();
+  CHECK(modules.locate_sample(sample).module == nullptr);
+  CHECK(modules.locate_sample(reinterpret_cast<std::uintptr_t>(&brief_work)).module != nullptr);
+  dlclose(library);
+}
+
+TEST_CASE("the name of a nested expression template is cut") {
+  // `f(P<P<...<A, A>...>)`, in which each level holds the one before it twice.
+  constexpr int levels = 14;
+  std::string symbol = "_Z1f1PI";
+  for (int level = 1; level < levels; ++level) symbol += "S_I";
+  symbol += "1A";
+  for (int level = 0; level < levels; ++level)
+    symbol += std::string("S") + "0123456789ABCD"[level] + "_E";
+  const std::string name = text::function_name(symbol);
+  CHECK_THAT(name, Catch::StartsWith("f(P<P<P<") && Catch::EndsWith("..."));
+  CHECK(name.size() < 10'000);
 }
 
 TEST_CASE("without the watch thread, a span that outlasts the buffer gets a note") {

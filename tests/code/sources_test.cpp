@@ -52,6 +52,8 @@ TEST_CASE("a kernel on the host has its hottest line, and on OpenMP the time in 
     });
     REQUIRE(lines.end() - flux > 1);
     CHECK_THAT(flux[1], Has(marked_line("hot")));
+    CHECK_THAT(squeezed(work.output({"advise", "p.json"})),
+               Has("Its hottest lines: " + marked_line("hot")));
   }
 }
 
@@ -100,6 +102,24 @@ TEST_CASE("a separate debug file gives a stripped program its lines and names") 
   CHECK(line_of_lambda(run) == marked_line("unlabelled"));
   CHECK(seconds_in(work.load("p.json"), "heavy") == 0);
   if (run.cpu_rate) CHECK(seconds_in(run, "heavy") > 0.2);
+}
+
+TEST_CASE("discarded code and partial debug information give no wrong line") {
+  SKIP_UNLESS(is_installed("g++") && !instrumented,
+              "no g++, or a plain program cannot load the sampler");
+  const auto [build, has_line] = GENERATE(table<std::string, bool>(
+      {{"g++ -g1 -gsplit-dwarf $0 -o app", true},
+       {"g++ -g1 -gsplit-dwarf $0 -o app && for f in *.dwo; do rm $f; mkfifo $f; done", false},
+       {"g++ -g1 -gdwarf-4 -ffunction-sections -Wl,--gc-sections $0 -o app", false},
+       {"g++ -g1 -gdwarf-5 -ffunction-sections -Wl,--gc-sections $0 -o app", false},
+       {"echo 'void f() {}' | g++ -g1 -c -xc++ - -o f.o && g++ $0 f.o -o app", false}}));
+  CAPTURE(build);
+  const SampledRun work;
+  work.run({"sh", "-c", build, in_source("tests/code/caller.cpp")});
+  const Profile run = work.record({});
+  CHECK(line_of_first(run.regions, [](const auto&) { return true; }) ==
+        (has_line ? marked_line("region", "caller.cpp") : "no line"));
+  CHECK(run.sources_missed.has_value() != has_line);
 }
 
 TEST_CASE("odd modules and addresses in a profile give no line") {

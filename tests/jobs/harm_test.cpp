@@ -119,19 +119,25 @@ TEST_CASE("at start-up only the first rank creates a file, and the others still 
   CHECK(start("5", job / "missing").status == 2);
 }
 
-TEST_CASE("a later rank replaces an earlier run's file at once") {
+double time_of_first_write(const Environment& environment) {
+  const auto program = [](const FakeKokkos& kokkos) {
+    for (disk.renames = 0; disk.renames == 0;) launch_for(kokkos, 10 * ms);
+    std::printf("%f", now() - 1);
+    std::fflush(stdout);
+    _exit(0);
+  };
+  return std::stod(run_chain("sampler", environment, program, in_virtual_time()).out);
+}
+
+TEST_CASE("the ranks replace an earlier run's files in turn, 500 a second") {
   const JobFolder job;
   write_file(job / "5000", "earlier");
   const Environment environment{{"SAMPLER_OUTPUT", job / "%r"},
                                 {"SAMPLER_WATCH", "off"},
                                 {"PMI_RANK", "5000"},
                                 {"PMI_SIZE", "10000"}};
-  const ChainRun run = run_chain("sampler", environment, [](const FakeKokkos& kokkos) {
-    kokkos.begin("k");
-    raise(SIGKILL);
-  });
-  CHECK(run.status == 128 + SIGKILL);
-  CHECK_FALSE(job.load("5000").complete);
+  CHECK(time_of_first_write(environment) == Approx(10).margin(0.03));
+  CHECK(job.load("5000").wall_seconds < 0.1);
 }
 
 TEST_CASE("a limit on the address space turns the watch thread off, unless it is asked for") {
@@ -149,14 +155,7 @@ TEST_CASE("a later rank holds its flush back until its turn, and writes it then"
                                 {"SAMPLER_WATCH", "off"},
                                 {"PMI_RANK", "500"},
                                 {"PMI_SIZE", "501"}};
-  const auto program = [](const FakeKokkos& kokkos) {
-    for (disk.renames = 0; disk.renames == 0;) launch_for(kokkos, 10 * ms);
-    std::printf("%f", now() - 1);
-    std::fflush(stdout);
-    _exit(0);
-  };
-  const double written =
-      std::stod(run_chain("sampler", environment, program, in_virtual_time()).out);
+  const double written = time_of_first_write(environment);
   CHECK(written - job.load("500").wall_seconds == Approx(1).margin(0.03));
 }
 

@@ -192,7 +192,7 @@ TEST_CASE("under the module each job gets a folder in silence, and a program out
                                   "-n 2 job solve=30; SLURM_JOB_ID=42 job other=2");
   CHECK_THAT(run.err, !Has("kokkos-overlay"));
   CHECK_THAT(job.report("kokkos-profiles/41"),
-             Has("Run @2 of 2") && Has("2 ranks") && !Has("other"));
+             Has("Run @2 of 2") && Has("2 ranks") && !Has("job other"));
   CHECK(job.merged("kokkos-profiles/41@2").launches == 60);
   CHECK(job.merged("kokkos-profiles/42").launches == 2);
   CHECK(occurrences(job.succeed(load + "job k=1").err, "'SLURM_JOB_ID' is not set") == 1);

@@ -169,6 +169,16 @@ TEST_CASE("the ranks of MVAPICH each get a file") {
   CHECK(job.merged("p.json").launches == 10);
 }
 
+TEST_CASE("the ranks of Hydra each get a file, also where it sets only PMI_ID") {
+  SKIP_UNLESS(
+      occurrences(run_program({"sh", "-c", "mpiexec.hydra -version; true"}).out, "HYDRA") > 0,
+      "no Hydra");
+  const JobFolder job;
+  job.succeed("mpiexec.hydra -pmi-port -n 2 job k=5", sampler_into("p.json"));
+  CHECK(job.files() == Lines{"p.0.json", "p.1.json"});
+  CHECK(job.merged("p.json").launches == 10);
+}
+
 TEST_CASE("an MPI program that no launcher started is one rank of one") {
   SKIP_UNLESS(has_open_mpi() && !instrumented,
               "no Open MPI, or Python cannot load a sanitized library");

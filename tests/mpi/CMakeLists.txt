@@ -24,7 +24,7 @@ if(NOT TARGET ko_advised_runs)
   return()
 endif()
 ko_add_test(mpi
-  SOURCES analysis_test.cpp hang_test.cpp real_test.cpp ../cli/page.cpp
+  SOURCES analysis_test.cpp hang_test.cpp real_test.cpp
   LIBRARIES ko_advised_runs ko_cli_support ko_virtual_time stand_in_mpi)
 target_compile_definitions(test_mpi PRIVATE
   "KO_MPI_HEADERS=\"$<JOIN:${KO_openmpi_INCLUDE_DIRS};${KO_mpich_INCLUDE_DIRS},:>\"")

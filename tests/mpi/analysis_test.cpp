@@ -51,6 +51,25 @@ void uneven(const Machine& machine, int rank) {
   });
 }
 
+TEST_CASE("the diagnosis names uneven work, and many small calls, but not in an even run") {
+  const Advised waiting = advise(Ranks(uneven) / "run");
+  CHECK(waiting.bound_by == "mpi");
+  CHECK(waiting.subjects == Lines{"MPI_Allreduce"});
+  CHECK_THAT(waiting.diagnosis, Has("uneven: in the region 'halo', rank 1 takes 50% longer"));
+  const int calls = GENERATE(1, 30);
+  const Ranks even([&](const Machine& machine, int) {
+    machine.loop("solve", 100, [&](int) {
+      machine.host_kernel("spmv", 1 * ms);
+      for (int i = 0; i < calls; ++i) all_reduce(machine, 10 * us);
+    });
+  });
+  const Advised advised = advise(even / "run");
+  CHECK(advised.bound_by == "kernels");
+  CHECK_THAT(advised.diagnosis, !Has("uneven"));
+  CHECK(text::contains(advised.diagnosis, "6000 small calls of MPI_Allreduce take 23%") ==
+        (calls > 1));
+}
+
 TEST_CASE("MPI is a part of the host code in the profile, and apart from it in the report") {
   const Ranks ranks(uneven);
   const Profile first = ranks.load("run/p.0.json");
@@ -65,10 +84,10 @@ TEST_CASE("MPI is a part of the host code in the profile, and apart from it in t
     CHECK(region.mpi_seconds.value() == Approx(2.2).epsilon(0.001));
   }
 
-  const std::string report = ranks.report();
+  const std::string report = ranks.report({"--by", "kernel"});
   INFO(report);
   CHECK(line_starting(report, "host code") == "host code 4.00 s 62.5%");
-  CHECK(line_starting(report, "MPI") == "MPI 2.40 s 37.5%");
+  CHECK(line_starting(report, "MPI 2.40") == "MPI 2.40 s 37.5%");
   CHECK_THAT(line_starting(report, "MPI_Allreduce in norm"), Has("200 1.60 kB 2.00 s"));
   CHECK(line_starting(report, "Whole run") == "Whole run 62.5% 66.7% 93.7% rank 1");
   CHECK_THAT(line_starting(ranks.report({"--by", "region"}), "MPI_Allreduce"), Has("2.40 s 37.5%"));
@@ -177,7 +196,8 @@ TEST_CASE("without regions, the report and the advice say after which kernel the
       all_reduce(machine, 10 * us);
     }
   });
-  CHECK_THAT(squeezed(ranks.report()), Has("MPI_Allreduce 2.00 s 45.4% 200 after dot before axpy"));
+  CHECK_THAT(squeezed(ranks.report({"--by", "kernel"})),
+             Has("MPI_Allreduce 2.00 s 45.4% 200 after dot before axpy"));
   const GivenAdvice advice = advise(ranks / "run").of_rule("imbalance").at(0);
   CHECK_THAT(advice.evidence,
              Has("for rank 1 longest in MPI_Allreduce, mostly after the kernel 'dot'"));

@@ -1,4 +1,4 @@
-// The recipes of docs/nsight.md under the real Nsight Systems, which needs no GPU for NVTX.
+// The recipes of docs/gpus.md under the real Nsight Systems, which needs no GPU for NVTX.
 #include "tests/support/catch.hpp"
 #include "tests/support/chain_run.hpp"
 

@@ -132,7 +132,7 @@ TEST_CASE("advise keeps the advice of 0.2, with its savings") {
   FOR_EACH_WHOLE_RUN(input, folder);
   json advice = without_sentences(json::parse(expected(folder + "advice.json")));
   for (json& row : advice.at("advice")) row = without_sentences(row);
-  check_holds(json::parse(overlay({"advise", input, "--format", "json"}).out), advice);
+  check_holds(json::parse(overlay({"advise", input, "--all", "--format", "json"}).out), advice);
 }
 
 TEST_CASE("diff keeps the figures and verdicts of 0.2, also against a profile of 0.1") {

@@ -105,6 +105,19 @@ TEST_CASE("level error lets the program and its handlers finish, then turns only
   CHECK(run.out == "finished handler");
 }
 
+TEST_CASE("the summary tells how to lower space-time-stack's threshold, unless it has arguments") {
+  const Scratch folder;
+  const std::string tool = folder / "libkp_space_time_stack.so";
+  std::filesystem::copy_file(library_list("a"), tool);
+  const int count = GENERATE(1, 2);
+  const ChainRun run = run_chain("sampler;" + tool, {}, [&](const FakeKokkos& kokkos) {
+    std::array<const char*, 3> words{"x", "0.001", nullptr};
+    kokkos.call("parse_args", count, words.data());
+    two_kernel_loop(kokkos);
+  });
+  CHECK(occurrences(run.err, "KOKKOS_TOOLS_ARGS") == (count == 1 ? 1 : 0));
+}
+
 TEST_CASE("level error leaves a fully covered run alone") {
   CHECK(run_chain("sampler", {{"SAMPLER_COVERAGE", "error"}}, two_kernel_loop).status == 0);
 }

@@ -315,6 +315,13 @@ TEST_CASE("a copy whose end an exception skipped hides no later fence") {
   CHECK(run.breakdown().fences == near(400 * ms));
 }
 
+TEST_CASE("each of many short threads is counted, though they use one table in turn") {
+  const WholeRun run = run_whole("sampler", {}, [](const FakeKokkos& kokkos) {
+    for (int i = 0; i < 300; ++i) on_threads(1, [&](int) { launch_for(kokkos, 1e-7); });
+  });
+  CHECK(run.all.threads == 301);
+}
+
 TEST_CASE("the breakdown is the first thread's, and another's regions end with that thread",
           "[threads]") {
   const WholeRun run = run_whole("sampler", {}, [](const FakeKokkos& kokkos) {
@@ -326,7 +333,7 @@ TEST_CASE("the breakdown is the first thread's, and another's regions end with t
       launch_for(kokkos, 1, "main");
     }
   });
-  CHECK(run.all.threads == 2);
+  CHECK(run.all.threads == 3);
   CHECK(run.breakdown().kernels == near(2));
   CHECK(run.breakdown().host == near(0.5));
   CHECK(run.kernel("worker").seconds.value() == near(0.5));

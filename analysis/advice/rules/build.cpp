@@ -18,6 +18,7 @@ std::vector<Advice> find_debug_options(Context& context) {
     advice.saving_seconds = context.run.kernel_total.tree_seconds;
     advice.is_upper_bound = true;
     advice.listed_because = "it slows host code that uses Views too";
+    advice.finding = "This is a debug build, with " + support::shorten(key) + ".";
     advice.evidence = "Kokkos was built with " + support::shorten(key) + ".";
     if (support::contains(key, "BOUNDS_CHECK")) {
       advice.evidence +=

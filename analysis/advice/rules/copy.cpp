@@ -59,6 +59,30 @@ class Batches {
   double most_ = 0;
 };
 
+/// Kokkos copies with this kernel if the Views differ in layout or type, or are not contiguous.
+bool rearranges(const profile::Copy& row, const Context& context) {
+  const std::vector<profile::Row>& kernels = context.tables.kernels;
+  return row.self_seconds < row.seconds &&
+         std::any_of(kernels.begin(), kernels.end(), [&](const profile::Row& kernel) {
+           return support::starts_with(kernel.name, "Kokkos::ViewCopy") &&
+                  kernel.regions == row.regions && kernel.launches >= row.calls;
+         });
+}
+
+/// It is null for a copy of data as they are.
+const char* action_for_other_work(const profile::Copy& row, const Context& context) {
+  if (row.fills == true) {
+    return "These calls only fill the View with one value. Set that value in the next kernel that "
+           "uses "
+           "the View, or leave the call out if that kernel writes every element.";
+  }
+  if (!rearranges(row, context)) return nullptr;
+  return "The copy runs as a kernel, because the Views differ in layout or type, or one has gaps. "
+         "Let "
+         "the kernel that produces the data write to the destination, or let the next one read the "
+         "source.";
+}
+
 const char* action_for(const profile::Copy& row, bool is_small, bool in_batches) {
   if (is_small && in_batches) {
     return "Gather the values in one View, and move them with a single Kokkos::deep_copy.";
@@ -70,12 +94,10 @@ const char* action_for(const profile::Copy& row, bool is_small, bool in_batches)
   }
   if (row.from == row.to) {
     return "Avoid the copy: swap the two Views with std::swap, or let the kernel that produces the "
-           "data write to the destination. If the copy only sets a value, set it in the next "
-           "kernel that uses the View.";
+           "data write to the destination.";
   }
   return "Copy only when the data has changed and the other side needs it, and otherwise move the "
-         "Kokkos::deep_copy out of the loop. If it only sets a value, set it in the next kernel "
-         "that uses the View.";
+         "Kokkos::deep_copy out of the loop.";
 }
 
 }  // namespace
@@ -95,7 +117,8 @@ std::vector<Advice> find_copies(Context& context) {
     Advice& advice = found.emplace_back();
     advice.subjects = {row.label};
     advice.regions = row.regions;
-    advice.is_upper_bound = !(is_small && in_batches);
+    const char* other_action = action_for_other_work(row, context);
+    advice.is_upper_bound = other_action != nullptr || !(is_small && in_batches);
     const double kept = advice.is_upper_bound ? static_cast<double>(context.run.ranks) : batches;
     const double unseen = context.claim_host_code(row.regions, calls * unseen_seconds);
     advice.saving_seconds = (own + unseen) * (1 - kept / calls);
@@ -110,7 +133,7 @@ std::vector<Advice> find_copies(Context& context) {
       advice.evidence += " About " + format_duration(*row.seconds - own) +
                          " of that is waiting for kernels, which would remain.";
     }
-    advice.action = action_for(row, is_small, in_batches);
+    advice.action = other_action != nullptr ? other_action : action_for(row, is_small, in_batches);
   }
   return found;
 }

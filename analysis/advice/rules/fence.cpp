@@ -58,9 +58,10 @@ double saving_of(const profile::Fence& row, const Context& context) {
 }
 
 std::string evidence_for(const std::string& name, const Fence& fence) {
-  const std::string text = "The fence " + support::quote_name(name) + " is called " +
-                           std::to_string(fence.calls) + " times and takes " +
-                           format_duration(fence.seconds) + ".";
+  const std::string text =
+      (name.empty() ? "A fence without a name" : "The fence " + support::quote_name(name)) +
+      " is called " + std::to_string(fence.calls) + " times and takes " +
+      format_duration(fence.seconds) + ".";
   if (!fence.on_device) return text + " Kernels on the host have ended when their launch returns.";
   return text + " Each call leaves the device idle until the next launch arrives, which costs " +
          format_duration(fence.saving / static_cast<double>(fence.calls)) + " a call.";
@@ -80,6 +81,7 @@ void add_fences(const Context& context, std::vector<Advice>& found) {
   for (const auto& [key, fence] : fences) {
     Advice& advice = found.emplace_back();
     advice.subjects = {key.first};
+    if (key.first.empty()) advice.title = "a fence without a name";
     advice.regions = key.second;
     advice.saving_seconds = fence.saving;
     advice.evidence = evidence_for(key.first, fence);

@@ -18,7 +18,6 @@ constexpr double longest_short_kernel = 250e-6;
 constexpr double nearly_always = 0.9;
 /// If the host always takes this long between two launches, it does other work there.
 constexpr double longest_gap = 20e-6;
-constexpr std::size_t chains_always_listed = 3;
 
 struct Member {
   const Row* row;
@@ -223,16 +222,9 @@ Advice advice_for(const Chain& chain, const Context& context) {
 
 std::vector<Advice> find_chains(Context& context) {
   const std::vector<Link> links = direct_links(context);
-  std::vector<Chain> chains = ChainBuilder(links).build();
-  std::stable_sort(chains.begin(), chains.end(), [](const Chain& a, const Chain& b) {
-    return a.launches_saved() > b.launches_saved();
-  });
   std::vector<Advice> found;
-  for (const Chain& chain : chains) {
+  for (const Chain& chain : ChainBuilder(links).build())
     found.push_back(advice_for(chain, context));
-    if (found.size() <= chains_always_listed)
-      found.back().listed_because = "is one of the most frequent chains";
-  }
   return found;
 }
 

@@ -129,6 +129,10 @@ std::vector<Advice> find_host_code(Context& context) {
                         (mpi[path] > 0 ? ", MPI" : "") + " and inner regions.";
       advice.evidence += " Its kernels, fences and copies take " + format_duration(in_kokkos) + ".";
     }
+    advice.finding =
+        "Host code " +
+        (path.empty() ? "outside any region" : "in " + support::quote_name(path.back())) +
+        " takes " + support::percent_of(host_seconds, wall, 0) + " of the run.";
     const HostCode* code = sampled.empty() ? nullptr : &sampled.at(path);
     if (code != nullptr) advice.evidence += describe_functions(*code);
     advice.action = action_for(path, code) + mpi_hint;

@@ -48,6 +48,7 @@ std::vector<Advice> find_idle_cores(Context& context) {
       advice.evidence = name_ranks({rank.rank}, host) + " runs " + backend +
                         " kernels on 1 thread, although it has " + std::to_string(cores) +
                         " cores to itself within " + profile::describe_cpus(*rank.cpus) + ".";
+      advice.finding = "Cores stand idle. " + advice.evidence;
       advice.action =
           std::string("Set ") + (backend == "OpenMP" ? "OMP" : "KOKKOS") +
           "_NUM_THREADS=" + std::to_string(cores) +

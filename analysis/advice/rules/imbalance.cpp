@@ -135,6 +135,9 @@ Advice advice_for(const Uneven& row, const Context& context) {
   }
   advice.saving_seconds = row.excess * static_cast<double>(context.run.ranks);
   const std::string rank = std::to_string(row.spread.slowest_rank);
+  advice.finding = "The work is uneven: i" + advice.evidence.substr(1) + ", rank " + rank +
+                   " takes " + support::percent(row.spread.imbalance(), 0) +
+                   " longer than the mean.";
   advice.evidence += ", rank " + rank + " spends " + format_duration(row.spread.max) +
                      (is_measured && row.kernel == nullptr ? " outside MPI" : "") +
                      ". The mean of the ranks is " + format_duration(row.spread.mean) +

@@ -28,7 +28,8 @@ Advice growth_of(const std::string& subject, const std::string& what, double rat
   Advice advice;
   advice.subjects = {subject};
   advice.listed_because = "a longer run may run out of memory";
-  advice.evidence = what + " grows through the run, by " + size_text(rate * hour) + " an hour.";
+  advice.finding = what + " grows through the run, by " + size_text(rate * hour) + " an hour.";
+  advice.evidence = advice.finding;
   return advice;
 }
 

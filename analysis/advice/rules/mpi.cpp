@@ -106,6 +106,14 @@ Advice advice_for(const Traffic& traffic, bool is_latency_bound, const Context& 
         "Sending, receiving and waiting take " + format_duration(traffic.seconds) +
         ", and longest in " + where + ".";
   }
+  advice.finding =
+      (is_latency_bound
+           ? count +
+                 (traffic.is_collective() ? " small calls of " + support::shorten(longest.name)
+                                          : " small messages") +
+                 " take "
+           : "Communication, longest in " + support::shorten(longest.name) + ", takes ") +
+      support::percent_of(traffic.seconds, context.run.wall_seconds, 0) + " of the run.";
   if (traffic.unexplained < 0.9 * traffic.seconds) {
     advice.evidence += " The imbalance explains about " +
                        format_duration(traffic.seconds - traffic.unexplained) + " of that.";

@@ -132,6 +132,9 @@ std::vector<Advice> find_shared_cores(Context& context) {
     const Rivals rivals(crowded);
     const bool is_own_fault = cause == Crowding::own_threads || cause == Crowding::other_ranks;
     explain(cause, crowded, rivals, advice);
+    advice.finding =
+        (cause == Crowding::control_group ? "Threads are stopped. " : "Cores are shared. ") +
+        advice.evidence;
     advice.evidence +=
         " A thread was ready but had no core for " + support::format_duration(crowded.loss) + ", " +
         support::percent_of(crowded.loss, crowded.worst->wall_seconds, 0) + " of the run." +

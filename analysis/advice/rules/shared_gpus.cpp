@@ -60,6 +60,7 @@ std::vector<Advice> find_shared_gpus(Context& context) {
           static_cast<double>(std::min(shared.ranks.size(), 1 + shared.unused.size()));
       Advice& advice = found.emplace_back(placement_advice(on_device * (1 - 1 / gpus), context));
       advice.subjects = {"ranks share a GPU"};
+      advice.finding = "Ranks share a GPU, while another stands idle.";
       advice.is_upper_bound = true;
       advice.listed_because = "a GPU stands idle";
       advice.evidence = name_ranks(shared.ranks, host) + " all use GPU " +
