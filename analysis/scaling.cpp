@@ -251,7 +251,7 @@ class Study {
       const Path& path = list.front().path;
       most = *list.front().lost_seconds;
       result.limit.subjects.assign(path.end() - (path.empty() ? 0 : 1), path.end());
-      text = ". Most is lost in " +
+      text = ". The largest loss is in " +
              (path.empty() ? "host code outside any region"
                            : words + support::quote_name(path.back())) +
              ": " + format_duration(most);

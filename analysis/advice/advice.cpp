@@ -10,6 +10,8 @@
 namespace kokkos_overlays::analysis {
 namespace {
 
+constexpr double least_major_share = 0.05;
+
 bool allows(const Run& run, advice::Needs needs) {
   if (needs == advice::Needs::kernels) return true;
   return run.is_whole() && (needs != advice::Needs::successors || run.merged.counts_successors);
@@ -100,6 +102,9 @@ AdviceList advise(const Run& run, bool lists_all) {
       found.sources = advice::sources_of(found, rule.names, run.merged);
       found.saving_seconds =
           std::min(found.saving_seconds, run.wall_seconds) / static_cast<double>(run.ranks);
+      if (found.comes_first || !found.listed_because.empty() ||
+          found.saving_seconds >= least_major_share * run.merged.wall_seconds)
+        list.is_minor = false;
       list.advice.push_back(std::move(found));
     }
   }

@@ -35,6 +35,9 @@ struct AdviceList {
   std::vector<Advice> advice;      ///< After `placement`, the largest saving comes first.
   std::size_t left_out = 0;        ///< So many more save less than `least_share_saved`.
   std::vector<std::string> notes;  ///< What the rules could not see, and how to read the savings.
+
+  /// It is true if no change deserves attention before the diagnosis's largest part does.
+  bool is_minor = true;
 };
 
 /// Advice that saves less of the wall time is listed only on request.

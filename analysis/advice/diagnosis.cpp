@@ -116,6 +116,13 @@ class LargestItem {
   Diagnosis& diagnosis_;
 };
 
+/// An uneven decomposition is often spread over many kernels, of which none saves much.
+bool is_uneven(const Run& run, const std::vector<Advice>& list) {
+  double saving = 0;
+  for (const Advice& found : list) saving += found.rule == "imbalance" ? found.saving_seconds : 0;
+  return saving >= least_share_named * run.merged.wall_seconds;
+}
+
 profile::Bound bound_of(const Run& run, const std::vector<Advice>& list) {
   const profile::Profile& all = run.merged;
   if (!run.is_whole()) {
@@ -129,22 +136,21 @@ profile::Bound bound_of(const Run& run, const std::vector<Advice>& list) {
   profile::Bound bound = finder.find(*summed_breakdown(all), run.device, longest_serious_loss(all));
   if (bound.by == By::placement || bound.by == By::startup) return bound;
   // Ranks that wait for the slowest always spend less time in MPI than that one in its work.
-  const bool waits = std::any_of(list.begin(), list.end(), [&](const Advice& found) {
-    return found.rule == "imbalance" &&
-           found.saving_seconds >= least_share_named * all.wall_seconds;
-  });
-  if (!waits || !all.mpi_seconds) return bound;
+  if (!is_uneven(run, list) || !all.mpi_seconds) return bound;
   return {By::mpi, "MPI takes " + support::percent_of(*all.mpi_seconds, run.wall_seconds, 0) +
                        " of the run."};
 }
 
-bool adds_to(const profile::Bound& bound, const Advice& advice, const Run& run) {
+bool adds_to(const profile::Bound& bound, const Advice& advice, const Run& run,
+             const std::vector<Advice>& list) {
   if (advice.finding.empty() || (bound.by == By::host_code && advice.rule == "host-code"))
     return false;
   if (advice.comes_first || !advice.listed_because.empty()) return true;
   // What else a run without its cores seems to have is mostly an effect of that.
-  return bound.by != By::placement &&
-         advice.saving_seconds >= least_share_named * run.merged.wall_seconds;
+  if (bound.by == By::placement) return false;
+  return advice.rule == "imbalance"
+             ? is_uneven(run, list)
+             : advice.saving_seconds >= least_share_named * run.merged.wall_seconds;
 }
 
 }  // namespace
@@ -168,7 +174,8 @@ Diagnosis diagnose(const Run& run, const std::vector<Advice>& list) {
     if (std::exchange(last_rule, rule.name) == rule.name) continue;
     const auto first = std::find_if(list.begin(), list.end(),
                                     [&](const Advice& found) { return found.rule == rule.name; });
-    if (first != list.end() && adds_to(bound, *first, run)) diagnosis.text += " " + first->finding;
+    if (first != list.end() && adds_to(bound, *first, run, list))
+      diagnosis.text += " " + first->finding;
   }
   if (const std::string start = profile::describe_slow_start(run.merged);
       !start.empty() && bound.by != By::startup)

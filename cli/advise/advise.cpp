@@ -27,6 +27,9 @@ std::string labelled(const std::string& label, const std::string& text, std::siz
 
 std::string as_text(const analysis::AdviceList& list, const Run& run, std::size_t width) {
   std::string text = opening_of(run, list.diagnosis, width);
+  if (list.is_minor && !list.advice.empty())
+    text +=
+        "\n" + wrap("The rules find only small savings, so look at the largest part first.", width);
   std::size_t number = 0;
   for (const analysis::Advice& advice : list.advice) {
     const std::string label = std::to_string(++number) + ". ";

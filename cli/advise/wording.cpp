@@ -59,6 +59,9 @@ std::vector<std::string> notes_of(const analysis::AdviceList& list) {
 std::vector<std::string> mention_advice(const analysis::AdviceList& list,
                                         const analysis::Run& run) {
   if (list.advice.empty()) return {};
+  if (list.is_minor)
+    return {"kokkos-overlay advise suggests " +
+            support::count_of(list.advice.size(), "small change.", "small changes.")};
   const analysis::Advice& first = list.advice.front();
   return {"kokkos-overlay advise suggests " +
           support::count_of(list.advice.size(), "change", "changes") +

@@ -5,6 +5,8 @@
 
 #include "cli/io/page.hpp"
 #include "page_sources.hpp"
+#include "support/short_names.hpp"
+#include "support/text.hpp"
 
 namespace kokkos_overlays::cli {
 namespace {
@@ -56,7 +58,14 @@ std::string Study::page() const {
             {"notes", notes},
             {"listings", Json::array()},
             {"plots", Json::array()}};
-  for (const Listing& listing : listings) data["listings"].push_back(listing_data(listing));
+  for (const Listing& listing : listings) {
+    Json& table = data["listings"].emplace_back(listing_data(listing));
+    std::vector<std::string> names;
+    for (const Json& line : table["lines"]) names.push_back(line["name"]);
+    support::NameShortener shortener(names);
+    for (const std::string& name : names)
+      table["shortNames"][name] = shortener.shorten(name, support::name_limit);
+  }
   for (const Plot& plot : plots) data["plots"].push_back(plot_data(plot));
   return make_page(page::plots_html, page::plots_js, data);
 }

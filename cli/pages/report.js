@@ -332,13 +332,14 @@ function drawTable() {
 // ---- Advice ----
 
 function drawAdvice() {
-  const { changes, notes } = data.advice;
+  const { changes, notes, minor } = data.advice;
+  if (minor) byId("advice-title").textContent = "Small savings";
   byId("advice-section").hidden = changes.length === 0;
   changes.forEach(({ headline, saving, evidence, lines, action }, i) => {
     const summary = element("summary", "", `${headline} `, element("strong", "", saving));
     const change = element("details", "", summary, element("p", "", evidence),
       lines && element("p", "", `At ${lines}`), element("p", "", action));
-    change.open = i === 0;
+    change.open = i === 0 && !minor;
     byId("advice").append(change);
   });
   byId("advice-notes").append(...notes.map((note) => element("li", "", note)));

@@ -268,7 +268,7 @@ Json advice_data(const analysis::AdviceList& list, const Run& run) {
                        {"lines", lines_of(advice)},
                        {"action", advice.action}});
   }
-  return {{"changes", std::move(changes)}, {"notes", list.notes}};
+  return {{"changes", std::move(changes)}, {"notes", list.notes}, {"minor", list.is_minor}};
 }
 
 void collect_names(const Json& data, std::vector<std::string>& names) {

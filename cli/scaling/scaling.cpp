@@ -112,7 +112,8 @@ Plot scaling_plot(const std::string& name, const ScaledRow& row, const Scaling& 
     for (const double step : round_steps(most))
       plot.y.ticks.push_back({step, support::percent(step, 0)});
   } else {
-    for (auto power = static_cast<int>(std::floor(std::log2(least)));
+    // The spread of the baseline may reach a little below the axis.
+    for (auto power = static_cast<int>(std::floor(std::log2(1.1 * least)));
          power <= std::ceil(std::log2(most)); ++power)
       plot.y.ticks.push_back({std::exp2(power), support::format_number(std::exp2(power)) + "×"});
   }

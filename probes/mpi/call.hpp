@@ -52,7 +52,8 @@ struct Call {
   int tag() const { return integer(function.tag); }
 
   /// The size of this rank's data, if the arguments give it. Ask only after the call, with its
-  /// result: a query about a handle that the library has not accepted would end the job.
+  /// result: a query about a handle that the library has not accepted would end the job. It may be
+  /// wrong if another thread frees the datatype during the call.
   std::optional<std::uint64_t> bytes(int result) const {
     if (function.type == Function::none) return std::nullopt;
     // A negative destination is MPI_PROC_NULL.

@@ -14,21 +14,22 @@ constexpr std::size_t most_spaces = 64;
 constexpr std::uint64_t most_rows = (1U << 20U) - 2 * most_spaces;
 constexpr std::uint64_t largest_listed = (std::uint64_t{1} << 44U) - 1;
 
-void list_largest(const std::vector<MemoryTable::Label>& all, profile::Memory& row) {
+void list_largest(const PageVector<MemoryTable::Label>& all, profile::Memory& row) {
   constexpr std::size_t most_listed = 20;
-  std::vector<MemoryTable::Label> labels;
-  std::copy_if(all.begin(), all.end(), std::back_inserter(labels), [&](const auto& label) {
-    return label.bytes_at_peak > 0 && *label.space == row.space;
+  std::vector<const MemoryTable::Label*> labels;
+  for (const MemoryTable::Label& label : all) {
+    if (label.bytes_at_peak > 0 && *label.space == row.space &&
+        label.name->text != profile::other_name)
+      labels.push_back(&label);
+  }
+  std::sort(labels.begin(), labels.end(), [](const auto* a, const auto* b) {
+    return std::tie(b->bytes_at_peak, a->name->text) < std::tie(a->bytes_at_peak, b->name->text);
   });
-  std::sort(labels.begin(), labels.end(), [](const auto& a, const auto& b) {
-    return std::tie(b.bytes_at_peak, a.name->text) < std::tie(a.bytes_at_peak, b.name->text);
-  });
+  labels.resize(std::min(labels.size(), most_listed));
   std::uint64_t rest = row.peak_bytes;
-  for (const MemoryTable::Label& label : labels) {
-    if (row.at_peak.size() == most_listed) break;
-    if (label.name->text == profile::other_name) continue;
-    row.at_peak.push_back({std::string(label.name->text), label.bytes_at_peak});
-    rest -= label.bytes_at_peak;
+  for (const MemoryTable::Label* label : labels) {
+    row.at_peak.push_back({std::string(label->name->text), label->bytes_at_peak});
+    rest -= label->bytes_at_peak;
   }
   if (rest > 0) row.at_peak.push_back({std::string(profile::other_name), rest});
 }
@@ -186,6 +187,7 @@ MemoryTable::Reading MemoryTable::read() const {
 
   Reading reading;
   Contents& contents = reading.contents;
+  contents.labels.reserve(rows_.size());
   for (const Space& space : spaces_) {
     if (space.rows.empty()) continue;
     std::unordered_map<const Name*, std::size_t> patterns;

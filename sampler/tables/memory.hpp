@@ -16,6 +16,7 @@
 #include "profile/profile.hpp"
 #include "sampler/tables/address_map.hpp"
 #include "sampler/tables/catalog.hpp"
+#include "sampler/tables/page_allocator.hpp"
 #include "sampler/tables/trend.hpp"
 #include "sampler/timers/clock.hpp"
 
@@ -55,7 +56,7 @@ class MemoryTable {
   };
   struct Contents {
     std::vector<Peak> peaks;
-    std::vector<Label> labels;
+    PageVector<Label> labels;
   };
   Contents contents(double now) const;
   /// In all spaces.

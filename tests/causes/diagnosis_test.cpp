@@ -60,7 +60,8 @@ TEST_CASE("the summary, report, advise and the page open with one diagnosis") {
   CHECK(lines_of(advice).at(0) == diagnosis);
   CHECK_THAT(advice, !Has("fuse"));
   CHECK_THAT(work.output({"advise", "run", "--all"}),
-             Has("fuse: ") && Has("fence: a fence without a name in steps") && !Has("''"));
+             Has("only small savings") && Has("fuse: ") &&
+                 Has("fence: a fence without a name in steps") && !Has("''"));
   SKIP_UNLESS(!browser().empty(), "no Chromium");
   CHECK(seen_in_page(work, R"(
     see(all("#diagnosis, #advice, #regions, #kernels, #history").map((found) => found.id));
@@ -97,6 +98,13 @@ TEST_CASE("a cause outside the program is named, and bounds the run if it is the
   CHECK(advised.bound_by == bound);
   CHECK_THAT(advised.diagnosis, Has(words));
   if (words.empty()) CHECK_THAT(advised.diagnosis, Catch::EndsWith("with 100% of the run."));
+}
+
+TEST_CASE("slow host code beside longer kernels is named") {
+  const Advised advised = advise(
+      steps_of([](const Machine& on) { on.host_kernel("k", 8e-4), on.host_work(2e-4); }), serial);
+  CHECK(advised.bound_by == "kernels");
+  CHECK_THAT(advised.diagnosis, Has("Host code in 'steps' takes 20% of the run."));
 }
 
 TEST_CASE("a profile that covers only a few kernels does not say what bounds its run") {

@@ -24,7 +24,7 @@ TEST_CASE("strong scaling gives each row's loss, and names the serial work") {
   CHECK(words(study["limit"]["cause"]) == "serial");
   CHECK_THAT(squeezed(jobs.output(command)),
              Has("setup 2.00 s 2.00 s 2.00 s 1.00 25% 1.50 s") &&
-                 Has("Most is lost in the host code of 'setup': 1.50 s."));
+                 Has("The largest loss is in the host code of 'setup': 1.50 s."));
   CHECK_THAT(jobs.output(command + Words{"--format", "csv"}),
              Has(R"("region","setup",4,1,1,2,2,2,1,0.25,1.5)"));
 }

@@ -70,6 +70,17 @@ TEST_CASE("the diagnosis names uneven work, and many small calls, but not in an 
         (calls > 1));
 }
 
+TEST_CASE("the diagnosis names uneven work that is spread over many kernels") {
+  const Ranks ranks([](const Machine& machine, int rank) {
+    for (int step = 0; step < 100; ++step) {
+      for (char name = 'a'; name < 'k'; ++name)
+        machine.host_kernel({name}, rank == 0 ? 2 * ms : 1 * ms);
+      all_reduce(machine, rank == 0 ? 1 * us : 10 * ms);
+    }
+  });
+  CHECK_THAT(advise(ranks / "run").diagnosis, Has("rank 0 takes 33% longer"));
+}
+
 TEST_CASE("MPI is a part of the host code in the profile, and apart from it in the report") {
   const Ranks ranks(uneven);
   const Profile first = ranks.load("run/p.0.json");

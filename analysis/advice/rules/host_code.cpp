@@ -1,4 +1,4 @@
-// host-code: a region whose time is mostly outside Kokkos. Measured MPI calls count on neither
+// host-code: a region that spends much time outside Kokkos. Measured MPI calls count on neither
 // side.
 #include <algorithm>
 #include <map>
@@ -15,6 +15,8 @@ using support::format_duration;
 
 /// Less than this outside the regions is the start-up of any program.
 constexpr double usual_start_up = 0.1;
+/// So much host code is named even in a region that spends longer in Kokkos.
+constexpr double large_share_of_run = 0.1;
 
 /// The host code in each region and in those within it.
 std::map<Path, double> with_inner_regions(const std::map<Path, double>& own_code) {
@@ -111,7 +113,7 @@ std::vector<Advice> find_host_code(Context& context) {
     const double host_seconds = own_code.at(path);
     const double in_kokkos = std::max(0.0, seconds - host_code[path] - mpi[path]);
     const double unexplained = context.host_code(path);
-    if (unexplained <= in_kokkos || host_seconds <= 0) return;
+    if (unexplained <= std::min(in_kokkos, large_share_of_run * wall) || host_seconds <= 0) return;
     Advice& advice = found.emplace_back();
     advice.saving_seconds = std::min(unexplained, device_idle);
     advice.is_upper_bound = true;
@@ -134,7 +136,9 @@ std::vector<Advice> find_host_code(Context& context) {
         (path.empty() ? "outside any region" : "in " + support::quote_name(path.back())) +
         " takes " + support::percent_of(host_seconds, wall, 0) + " of the run.";
     const HostCode* code = sampled.empty() ? nullptr : &sampled.at(path);
-    if (code != nullptr) advice.evidence += describe_functions(*code);
+    const std::string functions = code != nullptr ? describe_functions(*code) : "";
+    advice.evidence += functions;
+    advice.finding += functions;
     advice.action = action_for(path, code) + mpi_hint;
   };
   for (const profile::Region& row : context.tables.regions) {

@@ -85,7 +85,7 @@ void add_process(double in_views, const Context& context, std::vector<Advice>& f
   // A program that has finalized has often freed its memory just before.
   if (context.tables.complete && !levels.empty()) levels.pop_back();
   const double rate = profile::steady_growth(levels).value_or(0);
-  if (rate <= 2 * in_views ||
+  if (rate <= 2 * in_views || levels.back().bytes - levels.front().bytes < least_in_process ||
       !matters(rate, least_in_process, static_cast<std::uint64_t>(levels.back().bytes), context)) {
     return;
   }
