@@ -12,10 +12,8 @@ namespace {
 
 /// The runtimes are usually stripped, so their barriers have no names.
 bool is_openmp_runtime(const std::string& module) {
-  constexpr std::array runtimes{"libgomp", "libomp", "libiomp", "libnvomp", "libcraymp"};
-  return std::any_of(runtimes.begin(), runtimes.end(), [&](const char* name) {
-    return support::starts_with(support::file_name_of(module), name);
-  });
+  return support::starts_with_any(support::file_name_of(module),
+                                  {"libgomp", "libomp", "libiomp", "libnvomp", "libcraymp"});
 }
 
 }  // namespace

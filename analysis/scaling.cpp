@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <set>
 #include <stdexcept>
 #include <tuple>
 
+#include "analysis/diff/statistics.hpp"
 #include "analysis/merge.hpp"
 #include "analysis/mpi.hpp"
 #include "analysis/processes.hpp"
@@ -89,8 +89,7 @@ Times parts_of_wall_time(const Profile& run) {
   const std::optional<std::vector<double>> measured = work_by_rank(run);
   const std::vector<double> work = measured.value_or(run.rank_seconds.value_or(std::vector{0.0}));
   const double most = *std::max_element(work.begin(), work.end());
-  const double excess =
-      most - std::accumulate(work.begin(), work.end(), 0.0) / static_cast<double>(work.size());
+  const double excess = most - mean_of(work);
   const double communication = measured ? run.wall_seconds - most : 0;
   return {{{"serial"}, run.wall_seconds - excess - communication},
           {{"imbalance"}, excess},
@@ -151,11 +150,13 @@ class Study {
     limit.text = "On " + result.sizes.back().text() + " the efficiency is " +
                  support::percent(largest.efficiency.value_or(0), 0);
     if (lost <= least_loss * *largest.seconds) {
-      limit.text += ", so nothing stops the scaling yet.";
+      limit.text += mean_wait_for_core(0) > 0
+                        ? ", but shared cores slowed the baseline, so record that again."
+                        : ", so nothing stops the scaling yet.";
       return;
     }
     limit.text += ", and " + format_duration(lost) + " is lost. ";
-    if (const double queued = mean_wait_for_core(); queued >= lost / 2) {
+    if (const double queued = mean_wait_for_core(runs_.size() - 1); queued >= lost / 2) {
       limit.cause = "placement";
       limit.text += "Placement stops the scaling first: a thread had no core for " +
                     format_duration(queued) + ". kokkos-overlay advise names the cause.";
@@ -184,25 +185,39 @@ class Study {
   }
 
   void add_notes() {
-    std::set<std::string> programs;
-    bool lacks_mpi = false;
-    bool lacks_threads = false;
-    for (const std::vector<Profile>& pooled : runs_) {
-      for (const Profile& run : pooled) {
-        programs.insert(program_of(run));
-        lacks_mpi = lacks_mpi || (run.merged_ranks && !run.mpi_seconds);
-        lacks_threads = lacks_threads || !run.process;
-      }
+    const auto note_if = [&](const std::string& text, auto holds) {
+      const bool any = std::any_of(runs_.begin(), runs_.end(), [&](const auto& pooled) {
+        return std::any_of(pooled.begin(), pooled.end(), holds);
+      });
+      if (any) result.notes.push_back(text);
+    };
+    const Profile& first = runs_.front().front();
+    note_if("These runs are not all of one program.",
+            [&](const Profile& run) { return program_of(run) != program_of(first); });
+    note_if("These runs have different commands. Check that they solve the same problem.",
+            [&](const Profile& run) { return !result.is_weak && run.command != first.command; });
+    note_if("These runs differ in their metadata, which describes Kokkos's build.",
+            [&](const Profile& run) {
+              return std::any_of(run.metadata.begin(), run.metadata.end(), [&](const auto& entry) {
+                const auto other = first.metadata.find(entry.first);
+                return other != first.metadata.end() && *other != entry;
+              });
+            });
+    note_if("These runs differ in fencing, timer or filter, so their kernels' times are not alike.",
+            [&](const Profile& run) {
+              return run.fenced != first.fenced || run.timer != first.timer ||
+                     run.filtered != first.filtered;
+            });
+    note_if("MPI was not measured in every run, so communication may count as serial work.",
+            [](const Profile& run) { return run.merged_ranks && !run.mpi_seconds; });
+    note_if(
+        "A profile from before release 0.3 does not tell its threads, and counts as having one.",
+        [](const Profile& run) { return !run.process; });
+    for (std::size_t size = 0; size < runs_.size(); ++size) {
+      if (mean_wait_for_core(size) > 0)
+        result.notes.push_back("Shared cores distort the times on " + result.sizes[size].text() +
+                               ".");
     }
-    if (programs.size() > 1)
-      result.notes.push_back("These runs are of different programs: " +
-                             support::quote_some({programs.begin(), programs.end()}) + ".");
-    if (lacks_mpi)
-      result.notes.emplace_back(
-          "MPI was not measured in every run, so communication may count as serial work.");
-    if (lacks_threads)
-      result.notes.emplace_back(
-          "A profile from before release 0.3 does not tell its threads, and counts as having one.");
   }
 
   Scaling result;
@@ -216,11 +231,7 @@ class Study {
       values.push_back(found != times.end() ? *found->second : 0);
     }
     const auto [least, most] = std::minmax_element(values.begin(), values.end());
-    return {std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size()),
-            *least,
-            *most,
-            {},
-            {}};
+    return {mean_of(values), *least, *most, {}, {}};
   }
 
   void compare_with_baseline(ScaledRow& row) const {
@@ -236,10 +247,10 @@ class Study {
     }
   }
 
-  double mean_wait_for_core() const {
+  double mean_wait_for_core(std::size_t size) const {
     double sum = 0;
-    for (const Profile& run : runs_.back()) sum += longest_serious_loss(run);
-    return sum / static_cast<double>(runs_.back().size());
+    for (const Profile& run : runs_[size]) sum += longest_serious_loss(run);
+    return sum / static_cast<double>(runs_[size].size());
   }
 
   /// Names the row that loses most. Of two that lose about the same, the earlier list's wins.

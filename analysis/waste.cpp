@@ -25,29 +25,31 @@ void Waste::add(const profile::Profile& part) {
     const double mpi = running * std::min(wall, rank.mpi_seconds.value_or(0));
     const double host_code =
         std::clamp(running * wall * host_share - mpi, 0.0, running * wall - mpi);
-    // Host code cannot have had more processor time than the whole process.
-    const double asleep = std::max(0.0, host_code - rank.cpu_seconds.value_or(wall));
+    // At least this long, no thread of the process ran or was ready to.
+    const double asleep =
+        std::clamp(wall - queued - rank.cpu_seconds.value_or(wall), 0.0, host_code);
     const std::array wasted{threads * queued, threads * startup, threads * mpi,
                             (threads - 1) * host_code + asleep};
-    add({threads * (startup + wall), wasted, true});
+    const double core_time = threads * (startup + wall);
+    add({core_time, wasted, core_time});
   }
 }
 
 void Waste::add(const Waste& other) {
   core_seconds += other.core_seconds;
   for (std::size_t i = 0; i < by_cause.size(); ++i) by_cause[i] += other.by_cause[i];
-  is_known = is_known || other.is_known;
+  judged_seconds += other.judged_seconds;
 }
 
 std::optional<double> Waste::wasted() const {
-  return is_known ? std::optional(std::accumulate(by_cause.begin(), by_cause.end(), 0.0))
-                  : std::nullopt;
+  return judged_seconds > 0 ? std::optional(std::accumulate(by_cause.begin(), by_cause.end(), 0.0))
+                            : std::nullopt;
 }
 
 std::optional<std::string> Waste::cause() const {
   constexpr double least_share = 0.01;
   const auto* largest = std::max_element(by_cause.begin(), by_cause.end());
-  if (*largest <= least_share * core_seconds) return std::nullopt;
+  if (*largest <= least_share * judged_seconds) return std::nullopt;
   return std::string(causes[static_cast<std::size_t>(largest - by_cause.begin())]);
 }
 

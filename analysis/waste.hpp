@@ -17,7 +17,7 @@ struct Waste {
 
   double core_seconds = 0;
   std::array<double, causes.size()> by_cause{};
-  bool is_known = false;  ///< It is false if no profile described its process.
+  double judged_seconds = 0;  ///< The core time of the profiles that describe their process.
 
   /// Adds the ranks of a profile. It needs only the header, and the `processes` of a merged one.
   void add(const profile::Profile& part);

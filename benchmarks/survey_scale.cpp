@@ -37,7 +37,7 @@ void measure(profile::Profile rank, unsigned runs, unsigned ranks, bool is_packe
   }
   const ko_test::Outcome survey =
       succeed({ko_test::in_build("bin/kokkos-overlay"), "survey", "."}, all.path());
-  if (survey.out.find(std::to_string(runs) + " runs") != 0)
+  if (survey.out.find(std::to_string(runs) + " run") != 0)
     throw std::runtime_error("runs were lost");
   std::printf("%8u %6u %9s %9.1f %9.1f\n", runs, ranks, is_packed ? "archives" : "folders",
               survey.seconds, survey.peak_megabytes);
@@ -58,6 +58,7 @@ int main() {
     measure(rank, 10'000, 4, true);
     measure(rank, 1000, 4, false);
     measure(rank, 1000, 64, false);
+    measure(rank, 1, 10'000, false);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "bench_survey: %s\n", error.what());
     return 1;

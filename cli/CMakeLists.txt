@@ -18,18 +18,18 @@ add_executable(kokkos-overlay
   diff/formats.cpp
   diff/json.cpp
   diff/table.cpp
+  format/csv.cpp
+  format/grid.cpp
+  format/listing.cpp
+  format/markdown.cpp
+  format/page.cpp
+  format/plots.cpp
   io/archives.cpp
   io/console.cpp
-  io/csv.cpp
   io/files.cpp
   io/find.cpp
-  io/grid.cpp
-  io/listing.cpp
   io/load.cpp
-  io/markdown.cpp
   io/output.cpp
-  io/page.cpp
-  io/plots.cpp
   io/process.cpp
   record/launch.cpp
   record/old_profiles.cpp
@@ -39,6 +39,7 @@ add_executable(kokkos-overlay
   record/settings.cpp
   record/tools.cpp
   report/csv.cpp
+  report/facts.cpp
   report/figures.cpp
   report/folded.cpp
   report/function_listings.cpp
@@ -84,7 +85,7 @@ ko_optimize_less(kokkos-overlay)
 get_target_property(sources kokkos-overlay SOURCES)
 set_target_properties(kokkos-overlay PROPERTIES UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP text)
-set_source_files_properties(advise/advise.cpp diff/json.cpp io/page.cpp io/plots.cpp
+set_source_files_properties(advise/advise.cpp diff/json.cpp format/page.cpp format/plots.cpp
   report/hatchet.cpp report/html.cpp scaling/scaling.cpp survey/survey.cpp
   PROPERTIES UNITY_GROUP json)
 set_source_files_properties(main.cpp PROPERTIES UNITY_GROUP options COMPILE_OPTIONS -O0)

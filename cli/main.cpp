@@ -8,8 +8,8 @@
 
 #include "cli/advise/advise.hpp"
 #include "cli/diff/diff.hpp"
+#include "cli/format/plots.hpp"
 #include "cli/io/console.hpp"
-#include "cli/io/plots.hpp"
 #include "cli/record/record.hpp"
 #include "cli/report/report.hpp"
 #include "cli/scaling/scaling.hpp"
@@ -44,7 +44,7 @@ void add_top(CLI::App& command, Count& top) {
   const auto take = [&top](const std::string& text) {
     const std::optional<std::uint64_t> count = support::parse_whole(text);
     if (!count) refuse_value("--top", text, "Accepted: a whole number, 0 for all.");
-    top = *count;
+    top = static_cast<std::size_t>(count.value_or(0));
   };
   command
       .add_option_function<std::string>("--top", take,
@@ -70,7 +70,8 @@ CLI::App* add_record(CLI::App& app, RecordOptions& options) {
   CLI::Option* rate =
       command.add_option("--rate", options.rate, "Time one launch in N, instead of a budget")
           ->option_text("N");
-  command.add_option("--budget", options.budget, "Slow the run by at most this much (default: 1%)")
+  command
+      .add_option("--budget", options.budget, "The slowdown that sampling aims for (default: 1%)")
       ->excludes(rate)
       ->option_text("P%");
   command.add_option("--include", options.include, "Only kernels whose name has this pattern")

@@ -14,7 +14,8 @@ using By = Bound::By;
 /// From this share of the wall time on, a wait for a core or a start-up matters most, or must be
 /// named.
 constexpr double large_share = 0.25;
-/// Beside a device that is this busy, host code costs little, and may be a wait that no tool sees.
+/// Beside a device or another thread that is this busy, host code costs little, and may be a wait
+/// that no tool sees.
 constexpr double busy_share = 0.75;
 /// Twice what an empty kernel takes on one thread, and on several.
 constexpr double brief_on_one_thread = 0.5e-6;
@@ -72,7 +73,7 @@ Bound BoundFinder::find(const Breakdown& breakdown, const DeviceTimeline& device
   };
   const std::array<Candidate, 5> candidates{{
       {By::kernels, work > on_host ? "Kernels on the device take " : "Kernels take ",
-       std::min(wall, on_host - brief + std::max(work, waits - idle_waits))},
+       std::min(wall, host_kernels_ - brief_host_kernels_ + std::max(work, waits - idle_waits))},
       {By::mpi, "MPI takes ", mpi},
       {By::host_code, "Host code takes ", breakdown.host - mpi},
       {By::launches, "Launching short kernels and fencing take ",
@@ -81,7 +82,7 @@ Bound BoundFinder::find(const Breakdown& breakdown, const DeviceTimeline& device
       {By::copies, "Copies take ", breakdown.copies - std::max(0.0, work - waits)},
   }};
   const Candidate& largest =
-      work > busy_share * wall
+      std::max(work, host_kernels_ - brief_host_kernels_) > busy_share * wall
           ? candidates.front()
           : *std::max_element(candidates.begin(), candidates.end(),
                               [](const auto& a, const auto& b) { return a.seconds < b.seconds; });

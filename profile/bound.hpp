@@ -1,5 +1,4 @@
-// What bounds a run. The sampler's summary and the reports decide that, and say it, in the same
-// way.
+// What bounds a run. The sampler's summary and the reports decide that in the same way.
 #pragma once
 
 #include <cstdint>

@@ -31,6 +31,7 @@ OpenSpans* sampled_spans = nullptr;
 /// The program may send an event while it holds the loader's lock, so that lock comes before ours.
 template <class Work>
 void with_loader_and(std::mutex& mutex, Work work) {
+  const experimental::CriticalSection section;
   support::for_each_loaded_object([&](const dl_phdr_info& /*executable*/) {
     const experimental::Lock lock(mutex);
     work();
@@ -87,12 +88,10 @@ void CodeRecorder::collect_locked() {
 }
 
 bool CodeRecorder::is_never_the_caller(const Address& frame) const {
-  constexpr std::array libraries{"libkp_",     "libkokkos", "libtrilinos_", "libtpetra",
-                                 "libteuchos", "libmpi_",   "libmpifort",   "libmpichfort"};
   const std::string_view name = support::file_name_of(frame.module->path);
   return std::find(tools_.begin(), tools_.end(), name) != tools_.end() ||
-         std::any_of(libraries.begin(), libraries.end(),
-                     [&](const char* prefix) { return support::starts_with(name, prefix); });
+         support::starts_with_any(name, {"libkp_", "libkokkos", "libtrilinos_", "libtpetra",
+                                         "libteuchos", "libmpi_", "libmpifort", "libmpichfort"});
 }
 
 void CodeRecorder::note_call(const void* owner, bool is_region) {

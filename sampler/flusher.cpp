@@ -88,7 +88,7 @@ void Flusher::run(Budget::Account account, Allowance* allowance, Work&& work) {
   // A thread of the program also loses the time for which it waits.
   const bool on_worker = watch_.running();
   source_.add_cost(on_worker ? worked : elapsed);
-  on_worker ? budget_.note_span_overhead(worked) : budget_.charge(elapsed, account);
+  on_worker ? budget_.note_overhead(worked) : budget_.charge(elapsed, account);
 }
 
 void Flusher::end_window() {

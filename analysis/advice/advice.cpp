@@ -4,7 +4,6 @@
 #include <tuple>
 
 #include "analysis/advice/rules.hpp"
-#include "analysis/processes.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::analysis {
@@ -118,13 +117,6 @@ AdviceList advise(const Run& run, bool lists_all) {
   if (!skipped.empty()) list.notes.push_back(describe_skipped(run, skipped));
   add_limits(run, list.notes);
   return list;
-}
-
-std::optional<std::string> distortion_of(const Run& run) {
-  const double lost = longest_serious_loss(run.merged);
-  if (lost == 0) return std::nullopt;
-  return "A thread had no core for " + support::percent_of(lost, run.merged.wall_seconds, 0) +
-         " of the run, so the other times are distorted. The advice on placement names the cause.";
 }
 
 }  // namespace kokkos_overlays::analysis

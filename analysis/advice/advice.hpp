@@ -45,7 +45,4 @@ inline constexpr double least_share_saved = 0.005;
 
 AdviceList advise(const Run& run, bool lists_all = false);
 
-/// A warning, if the run lost so much to its placement that its times say little of the program.
-std::optional<std::string> distortion_of(const Run& run);
-
 }  // namespace kokkos_overlays::analysis

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "analysis/advice/advice.hpp"
+#include "analysis/libraries.hpp"
 #include "analysis/mpi.hpp"
 #include "support/text.hpp"
 
@@ -150,10 +151,9 @@ double Context::claim_host_code(const Path& path, double seconds) {
 bool is_internal(const std::string& kernel) { return support::starts_with(kernel, "Kokkos::View"); }
 
 bool is_from_library(const std::string& name) {
-  constexpr std::array libraries{"Kokkos::", "KokkosBlas", "KokkosSparse", "KokkosLapack",
-                                 "Tpetra::"};
-  return std::any_of(libraries.begin(), libraries.end(),
-                     [&](const char* library) { return support::starts_with(name, library); });
+  return any_library([&](std::string_view library) {
+    return support::starts_with(name, std::string(library) + "::");
+  });
 }
 
 std::string size_text(double bytes) {

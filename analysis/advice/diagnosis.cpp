@@ -31,12 +31,13 @@ class LargestItem {
   LargestItem(const Run& run, Diagnosis& diagnosis) : run_(run), diagnosis_(diagnosis) {}
 
   void add_kernel() {
-    const auto* kernel = largest(run_.kernels, [](const Node& node) {
+    const auto seconds_of = [](const Node& node) {
       return node.holds_kernels ? node.self_seconds : node.tally.seconds().value_or(0);
-    });
+    };
+    const auto* kernel = largest(run_.kernels, seconds_of);
     if (kernel == nullptr || !kernel->tally.seconds()) return;
     add(kernel->name, support::quote_name(kernel->name) + at_source(kernel->source),
-        *kernel->tally.seconds());
+        seconds_of(*kernel));
     if (profile::is_device(kernel->backend)) return;
     const KernelCode code = code_of_kernel(run_.merged, kernel->name);
     const auto share = [&](std::uint64_t samples) {
@@ -136,14 +137,16 @@ profile::Bound bound_of(const Run& run, const std::vector<Advice>& list) {
   profile::Bound bound = finder.find(*summed_breakdown(all), run.device, longest_serious_loss(all));
   if (bound.by == By::placement || bound.by == By::startup) return bound;
   // Ranks that wait for the slowest always spend less time in MPI than that one in its work.
-  if (!is_uneven(run, list) || !all.mpi_seconds) return bound;
+  if (!is_uneven(run, list) || all.mpi_seconds < least_share_named * run.wall_seconds) return bound;
   return {By::mpi, "MPI takes " + support::percent_of(*all.mpi_seconds, run.wall_seconds, 0) +
                        " of the run."};
 }
 
 bool adds_to(const profile::Bound& bound, const Advice& advice, const Run& run,
              const std::vector<Advice>& list) {
-  if (advice.finding.empty() || (bound.by == By::host_code && advice.rule == "host-code"))
+  if (advice.finding.empty()) return false;
+  // The first thread's host code may be a wait for the kernels of the others.
+  if (advice.rule == "host-code" && (bound.by == By::host_code || run.merged.threads > 1))
     return false;
   if (advice.comes_first || !advice.listed_because.empty()) return true;
   // What else a run without its cores seems to have is mostly an effect of that.

@@ -37,10 +37,7 @@ const support::Launcher* launcher_of(const profile::Process& process) {
 std::string how_to_give_cores(const profile::Process& process, std::uint64_t cores) {
   const support::Launcher* launcher = launcher_of(process);
   if (launcher == nullptr) return ", in the list of taskset -c or of whatever binds the program";
-  std::string text = ", with ";
-  for (const char letter : launcher->for_cores)
-    text += letter == '#' ? std::to_string(cores) : std::string(1, letter);
-  return text;
+  return ", with " + support::replace_all(launcher->for_cores, "#", std::to_string(cores));
 }
 
 }  // namespace kokkos_overlays::analysis::advice

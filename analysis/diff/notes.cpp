@@ -73,8 +73,8 @@ void note_replaced(const Comparison& comparison, Notes& notes) {
   if (!has(Verdict::missing) || !has(Verdict::is_new)) return;
   notes.emplace_back(
       "Some kernels are missing and others are new, so only the total compares them. The name of "
-      "an "
-      "unlabelled kernel changes with its types. --group NAME=REGEX compares such kernels as one.");
+      "an unlabelled kernel changes with its types. --group NAME=REGEX compares such kernels as "
+      "one.");
 }
 
 void note_untimed(const Comparison& comparison, Notes& notes) {

@@ -35,7 +35,8 @@ ComparedRun to_compare(const std::string& name, profile::Profile merged) {
   const std::string missing = describe_missing_ranks(merged);
   if (!missing.empty()) {
     refuse(name, "ranks are missing: " + missing +
-                     ". Give a run of several ranks as one folder, or as one merged profile");
+                     ". Give a run of several ranks by the name that record -o had, as one folder, "
+                     "or as one merged profile");
   }
   if (merged.timer == profile::mixed_timers) {
     refuse(name, "CUPTI timed some of its device kernels, and fences the others");

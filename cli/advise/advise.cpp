@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "cli/advise/wording.hpp"
+#include "cli/format/grid.hpp"
+#include "cli/format/json.hpp"
+#include "cli/format/listing.hpp"
 #include "cli/io/console.hpp"
-#include "cli/io/grid.hpp"
-#include "cli/io/json.hpp"
 #include "cli/io/load.hpp"
 #include "cli/io/output.hpp"
 #include "cli/report/notes.hpp"
@@ -41,10 +42,7 @@ std::string as_text(const analysis::AdviceList& list, const Run& run, std::size_
     text += labelled(indent + "At:  ", lines_of(advice), width);
     text += labelled(indent + "Do:  ", advice.action, width);
   }
-  const std::vector<std::string> notes = notes_of(list);
-  if (!notes.empty()) text += '\n';
-  for (const std::string& note : notes) text += wrap(note, width);
-  return text;
+  return text + paragraph(notes_of(list), width);
 }
 
 std::string as_json(const analysis::AdviceList& list, const Run& run) {
@@ -75,12 +73,7 @@ std::string as_json(const analysis::AdviceList& list, const Run& run) {
 }  // namespace
 
 void advise(const AdviseOptions& options) {
-  std::vector<std::string> files;
-  for (const std::string& name : options.runs) {
-    const std::vector<std::string> more = profile_files(name);
-    files.insert(files.end(), more.begin(), more.end());
-  }
-  const Run run = load_run(files);
+  const Run run = load_run(profile_files(options.runs));
   const analysis::AdviceList list = analysis::advise(run, options.all);
   const Output output;
   output.deliver(options.format == "json" ? as_json(list, run)

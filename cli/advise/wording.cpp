@@ -1,7 +1,7 @@
 #include "cli/advise/wording.hpp"
 
-#include "cli/io/grid.hpp"
-#include "cli/report/notes.hpp"
+#include "cli/format/grid.hpp"
+#include "cli/report/facts.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::cli {

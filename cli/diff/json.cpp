@@ -1,5 +1,5 @@
 // A comparison as JSON. docs/many-runs.md lists the keys.
-#include "cli/io/json.hpp"
+#include "cli/format/json.hpp"
 
 #include "analysis/diff/causes.hpp"
 #include "cli/diff/formats.hpp"
@@ -59,13 +59,6 @@ Json kernel_json(const Change& kernel, const Gate& gate) {
 
 Json copy_identity(const std::vector<std::string>& key) {
   return {{"label", key[0]}, {"from", key[1]}, {"to", key[2]}};
-}
-
-template <class Row, class Convert>
-Json list_of(const std::vector<Row>& rows, Convert convert) {
-  Json list = Json::array();
-  for (const Row& row : rows) list.push_back(convert(row));
-  return list;
 }
 
 Json peak_json(const Change& space) {

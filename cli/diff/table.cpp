@@ -9,8 +9,8 @@
 #include "analysis/diff/causes.hpp"
 #include "analysis/percent.hpp"
 #include "cli/diff/formats.hpp"
-#include "cli/io/listing.hpp"
-#include "cli/io/markdown.hpp"
+#include "cli/format/listing.hpp"
+#include "cli/format/markdown.hpp"
 #include "support/short_names.hpp"
 #include "support/text.hpp"
 

@@ -147,10 +147,7 @@ class Finder {
   }
 
   bool finish() const {
-    if (!left_over_.empty()) {
-      say("warning: these files are of an earlier run into the same name, and are left out: " +
-          support::quote_some(left_over_) + ".");
-    }
+    warn_of_left_over(left_over_);
     for (const std::string& fault : faults_) say(fault);
     return faults_.empty();
   }

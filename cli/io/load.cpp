@@ -108,10 +108,7 @@ class RunLoader {
     analysis::Runs runs = analysis::sort_into_runs(files_, headers_);
     std::vector<std::string> left_over;
     for (const std::size_t index : runs.left_over) left_over.push_back(files_[index]);
-    if (!left_over.empty()) {
-      say("warning: these files are of an earlier run into the same name, and are left out: " +
-          support::quote_some(left_over) + ".");
-    }
+    warn_of_left_over(left_over);
     return std::move(runs.current);
   }
 
@@ -244,12 +241,23 @@ std::vector<std::string> profile_files(const std::string& name, Programs program
   return files;
 }
 
-profile::Profile load_merged(const std::vector<std::string>& files) {
-  return RunLoader(files).first_run().first;
+std::vector<std::string> profile_files(const std::vector<std::string>& names, Programs programs) {
+  std::vector<std::string> files;
+  for (const std::string& name : names) {
+    const std::vector<std::string> more = profile_files(name, programs);
+    files.insert(files.end(), more.begin(), more.end());
+  }
+  return files;
+}
+
+void warn_of_left_over(const std::vector<std::string>& files) {
+  if (files.empty()) return;
+  say("warning: these files are of an earlier run into the same name, and are left out: " +
+      support::quote_some(files) + ".");
 }
 
 analysis::Run load_run(const std::vector<std::string>& files) {
-  return with_sources(load_merged(files));
+  return with_sources(RunLoader(files).first_run().first);
 }
 
 analysis::Side load_each(const std::vector<std::string>& names, const std::string& output) {
@@ -266,7 +274,7 @@ analysis::Side load_each(const std::vector<std::string>& names, const std::strin
                                ": it is given twice on one side, which would hide the noise "
                                "between runs.");
     }
-    side.push_back(analysis::to_compare(quote_path(name), load_merged(files)));
+    side.push_back(analysis::to_compare(quote_path(name), RunLoader(files).first_run().first));
     close_archives();
   }
   return side;

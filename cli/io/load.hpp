@@ -19,18 +19,22 @@ enum class Programs : std::uint8_t { first, all };
 /// second of the runs among those. Throws if there are none.
 std::vector<std::string> profile_files(const std::string& name,
                                        Programs programs = Programs::first);
+std::vector<std::string> profile_files(const std::vector<std::string>& names,
+                                       Programs programs = Programs::first);
 
-/// Reads and merges the files. It warns and leaves out what an earlier run has left over, and all
-/// but the first of the runs of one recording or job. Throws with the file's name and the cause.
-profile::Profile load_merged(const std::vector<std::string>& files);
-/// The same with the source lines that can be found.
+/// Says that these files are left out, unless there are none.
+void warn_of_left_over(const std::vector<std::string>& files);
+
+/// Reads and merges the files, and finds their source lines. It warns and leaves out what an
+/// earlier run has left over, and all but the first of the runs of one recording or job. Throws
+/// with the file's name and the cause.
 analysis::Run load_run(const std::vector<std::string>& files);
 
 /// Each name is one run, which must be complete. None of their files may be `output`.
 analysis::Side load_each(const std::vector<std::string>& names, const std::string& output = {});
 
-/// Gives `begin` the run that `load_merged` returns and the number of its files, and then gives
-/// `visit` each of those files alone.
+/// Gives `begin` the run that `load_run` returns, without source lines, and the number of its
+/// files, and then gives `visit` each of those files alone.
 void for_each_part(const std::vector<std::string>& files,
                    const std::function<void(const analysis::Run&, std::size_t parts)>& begin,
                    const std::function<void(const analysis::Run&)>& visit);

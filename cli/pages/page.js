@@ -4,6 +4,8 @@
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const LONGEST_TEXT = 3000;
+const shortNames = new Map(data.shortNames);
+const shortName = (name) => shortNames.get(name) ?? name;
 
 function element(tag, className, ...children) {
   const made = document.createElement(tag);
@@ -34,10 +36,9 @@ function withTooltip(made, text) {
   return made;
 }
 
-/** `shorten` gives the form in which a name is shown. */
-function listingTable(titles, lines, shorten = (name) => name) {
+function listingTable(titles, lines) {
   const row = ({ name, indent, cells }) => {
-    const first = element("td", "name", shorten(name));
+    const first = element("td", "name", shortName(name));
     first.style.setProperty("--indent", indent);
     const rest = titles.slice(1).map((_, i) => element("td", "", cells[i] ?? ""));
     return element("tr", "", withTooltip(first, () => whole(name)), ...rest);

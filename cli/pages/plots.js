@@ -47,9 +47,8 @@ function drawPlot({ x, y, series }) {
 byId("title").textContent = whole(data.title);
 byId("diagnosis").textContent = data.conclusion;
 byId("legend").append(...data.notes.map((note) => element("li", "", note)));
-for (const { titles, lines, shortNames } of data.listings) {
-  if (lines.length === 0) continue;
-  byId("listings").append(element("section", "listing", listingTable(titles, lines, (name) => shortNames[name])));
+for (const { titles, lines } of data.listings) {
+  if (lines.length > 0) byId("listings").append(element("section", "listing", listingTable(titles, lines)));
 }
 byId("plot-section").hidden = data.plots.length === 0;
 byId("choice").append(...data.plots.map((plot) => element("option", "", plot.title)));

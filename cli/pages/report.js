@@ -17,9 +17,6 @@ function span(made, from, to) {
   return made;
 }
 
-const shortNames = new Map(data.shortNames);
-const shortName = (name) => shortNames.get(name) ?? name;
-
 // ---- The tree ----
 
 /** Gives each node its parent and the names of its regions, and returns the kernels. */
@@ -228,7 +225,7 @@ function drawListings() {
   for (const [id, { titles, lines }] of Object.entries(data.listings)) {
     const found = lines.filter(matches);
     byId(id).hidden = found.length === 0;
-    byId(id).replaceChildren(byId(id).firstChild, listingTable(titles, found, shortName));
+    byId(id).replaceChildren(byId(id).firstChild, listingTable(titles, found));
   }
 }
 

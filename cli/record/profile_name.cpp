@@ -96,10 +96,8 @@ std::string anchored(const std::string& pattern) {
   for (const char* start : {"/", "~/", "%q{"}) {
     if (support::starts_with(pattern, start)) return pattern;
   }
-  std::string folder;
-  for (const char letter : std::filesystem::current_path().string()) {
-    folder.append(letter == '%' ? 2 : 1, letter);
-  }
+  const std::string folder =
+      support::replace_all(std::filesystem::current_path().native(), "%", "%%");
   return (std::filesystem::path(folder) / pattern).string();
 }
 

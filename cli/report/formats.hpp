@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/io/csv.hpp"
+#include "cli/format/csv.hpp"
 #include "cli/report/figures.hpp"
 
 namespace kokkos_overlays::cli {

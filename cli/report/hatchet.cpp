@@ -1,5 +1,5 @@
 // Hatchet's "literal" form: a list of trees, for GraphFrame.from_literal.
-#include "cli/io/json.hpp"
+#include "cli/format/json.hpp"
 #include "cli/report/formats.hpp"
 
 namespace kokkos_overlays::cli {

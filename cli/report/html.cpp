@@ -4,7 +4,8 @@
 #include "analysis/mpi.hpp"
 #include "analysis/ranks.hpp"
 #include "cli/advise/wording.hpp"
-#include "cli/io/page.hpp"
+#include "cli/format/page.hpp"
+#include "cli/report/facts.hpp"
 #include "cli/report/figures.hpp"
 #include "cli/report/formats.hpp"
 #include "cli/report/history.hpp"
@@ -271,29 +272,6 @@ Json advice_data(const analysis::AdviceList& list, const Run& run) {
   return {{"changes", std::move(changes)}, {"notes", list.notes}, {"minor", list.is_minor}};
 }
 
-void collect_names(const Json& data, std::vector<std::string>& names) {
-  if (data.contains("name")) names.push_back(data["name"]);
-  for (const Json& part : data) {
-    if (part.is_structured()) collect_names(part, names);
-  }
-}
-
-/// Pairs of a long name in the page's data and the short form in which the page shows it.
-Json short_names_data(const Json& data) {
-  constexpr std::size_t longest_name = 48;
-  std::vector<std::string> names;
-  for (const char* key : {"root", "kernels", "listings"}) collect_names(data[key], names);
-  std::sort(names.begin(), names.end());
-  names.erase(std::unique(names.begin(), names.end()), names.end());
-  support::NameShortener shortener(names);
-  Json pairs = Json::array();
-  for (const std::string& name : names) {
-    const std::string shown = shortener.shorten(name, longest_name);
-    if (shown != name) pairs.push_back(Json::array({name, shown}));
-  }
-  return pairs;
-}
-
 }  // namespace
 
 std::string as_html(const Run& run) {
@@ -313,7 +291,7 @@ std::string as_html(const Run& run) {
             {"root", node_data(run.root, run.root.name, run)},
             {"totals", nodes_data(kernel_totals_of(run), run)},
             {"kernels", nodes_data(run.kernels, run)}};
-  data["shortNames"] = short_names_data(data);
+  data["shortNames"] = short_names_data(data, {"root", "kernels", "listings"});
   return make_page(page::report_html, page::report_js, data);
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/io/listing.hpp"
+#include "cli/format/listing.hpp"
 #include "cli/report/figures.hpp"
 
 namespace kokkos_overlays::cli {

@@ -8,12 +8,6 @@
 
 namespace kokkos_overlays::cli {
 
-/// The command that was run, or nothing.
-std::string title_of(const Run& run);
-
-/// Ranks, cores, wall time, samples, mode and cost, a few words each.
-std::vector<std::string> facts_of(const Run& run);
-
 /// A sentence or two for each way in which the numbers fall short of the whole truth.
 std::vector<std::string> warnings_of(const Run& run);
 /// The same without the warning on placement, which the diagnosis has too.
@@ -21,8 +15,5 @@ std::vector<std::string> limits_of(const Run& run);
 
 /// What the marks in the run's figures mean.
 std::vector<std::string> legend_of(const Run& run, bool is_brief = false);
-
-/// The line before each of several runs.
-std::string heading_of(const Run& run, std::size_t number, std::size_t count);
 
 }  // namespace kokkos_overlays::cli

@@ -5,6 +5,7 @@
 #include "cli/io/console.hpp"
 #include "cli/io/load.hpp"
 #include "cli/io/output.hpp"
+#include "cli/report/facts.hpp"
 #include "cli/report/formats.hpp"
 #include "cli/report/notes.hpp"
 #include "cli/report/tau_folder.hpp"
@@ -134,12 +135,8 @@ std::vector<std::string> report_tables() {
 void report(const ReportOptions& options) {
   const std::string format = choose_format(options.format, options.output, report_formats());
   refuse_idle_options(options, format);
-  std::vector<std::string> files;
-  for (const std::string& name : options.runs) {
-    const std::vector<std::string> more =
-        profile_files(name, format == "table" ? Programs::all : Programs::first);
-    files.insert(files.end(), more.begin(), more.end());
-  }
+  const std::vector<std::string> files =
+      profile_files(options.runs, format == "table" ? Programs::all : Programs::first);
   if (format == "tau") return write_tau_folder(files, options.output);
   refuse_to_overwrite(options.output, files);
   const Output output(options.output);

@@ -1,7 +1,7 @@
 #include <map>
 
 #include "cli/advise/wording.hpp"
-#include "cli/io/grid.hpp"
+#include "cli/format/grid.hpp"
 #include "cli/report/formats.hpp"
 #include "cli/report/history.hpp"
 #include "cli/report/listings.hpp"

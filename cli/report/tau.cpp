@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "cli/report/facts.hpp"
 #include "cli/report/figures.hpp"
 #include "cli/report/notes.hpp"
 #include "support/text.hpp"
@@ -23,29 +24,22 @@ constexpr std::string_view header =
 constexpr std::size_t longest_name = 4096;
 constexpr std::size_t longest_call_path = 60000;
 
-std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
-  std::string result;
-  for (std::size_t at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
-    result.append(text.substr(0, at)).append(to);
-    text.remove_prefix(at + from.size());
-  }
-  return result.append(text);
-}
-
 /// The format has no escapes. A quote ends a name, `=>` divides a path, `[{` starts a source
 /// position that pprof removes, and both readers make one space of several.
 std::string timer_text(const std::string& name) {
   std::string text(support::trim(support::shorten(name, longest_name)));
-  text = replace_all(replace_all(replace_all(text, "\"", "'"), "=>", "->"), "[{", "[ {");
+  text = support::replace_all(
+      support::replace_all(support::replace_all(text, "\"", "'"), "=>", "->"), "[{", "[ {");
   const auto both_spaces = [](char a, char b) { return a == ' ' && b == ' '; };
   text.erase(std::unique(text.begin(), text.end(), both_spaces), text.end());
   return text;
 }
 
 std::string attribute(std::string_view name, const std::string& value) {
-  const std::string text = replace_all(support::shorten(value, longest_name), "&", "&amp;");
+  const std::string text =
+      support::replace_all(support::shorten(value, longest_name), "&", "&amp;");
   return fmt::format("<attribute><name>{}</name><value>{}</value></attribute>", name,
-                     replace_all(replace_all(text, "<", "&lt;"), ">", "&gt;"));
+                     support::replace_all(support::replace_all(text, "<", "&lt;"), ">", "&gt;"));
 }
 
 /// The lines of one of TAU's threads.

@@ -6,12 +6,12 @@
 
 #include "analysis/processes.hpp"
 #include "analysis/scaling.hpp"
+#include "cli/format/csv.hpp"
+#include "cli/format/json.hpp"
+#include "cli/format/plots.hpp"
 #include "cli/io/console.hpp"
-#include "cli/io/csv.hpp"
-#include "cli/io/json.hpp"
 #include "cli/io/load.hpp"
 #include "cli/io/output.hpp"
-#include "cli/io/plots.hpp"
 #include "support/text.hpp"
 
 namespace kokkos_overlays::cli {

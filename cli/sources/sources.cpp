@@ -5,6 +5,7 @@
 #include <set>
 
 #include "analysis/functions.hpp"
+#include "analysis/libraries.hpp"
 #include "analysis/table_merger.hpp"
 #include "cli/sources/debug_info.hpp"
 #include "support/names.hpp"
@@ -14,12 +15,8 @@ namespace kokkos_overlays::cli {
 namespace {
 
 using profile::Source;
+using support::starts_with_any;
 using Words = std::initializer_list<std::string_view>;
-
-bool starts_with_any(std::string_view text, Words prefixes) {
-  return std::any_of(prefixes.begin(), prefixes.end(),
-                     [&](std::string_view prefix) { return support::starts_with(text, prefix); });
-}
 
 /// Kokkos itself, and what the compiler brings.
 bool is_in_kokkos(const Source& source) {
@@ -34,18 +31,20 @@ bool is_in_kokkos(const Source& source) {
 
 /// Also the libraries on Kokkos, which the user calls but will not edit.
 bool is_in_library(const Source& source) {
-  return is_in_kokkos(source) ||
-         starts_with_any(support::file_name_of(source.file),
-                         {"KokkosBlas", "KokkosSparse", "KokkosKernels", "KokkosLapack",
-                          "KokkosGraph", "KokkosBatched", "Tpetra_", "Teuchos_", "Belos"});
+  return is_in_kokkos(source) || analysis::any_library([&](std::string_view library) {
+           // Users begin their own files with Kokkos too.
+           return library != "Kokkos" &&
+                  support::starts_with(support::file_name_of(source.file), library);
+         });
 }
 
 /// The same for a function without lines, by the namespace with which its mangled name begins.
 bool is_in_library(std::string_view symbol) {
   if (!support::starts_with(symbol, "_Z")) return false;
   symbol.remove_prefix(std::min(symbol.size(), symbol.find_first_not_of("_ZNK")));
-  return starts_with_any(symbol, {"St", "6Kokkos", "10KokkosBlas", "12KokkosSparse",
-                                  "13KokkosKernels", "6Tpetra", "7Teuchos", "5Belos"});
+  return support::starts_with(symbol, "St") || analysis::any_library([&](std::string_view library) {
+           return support::starts_with(symbol, std::to_string(library.size()).append(library));
+         });
 }
 
 /// The user will not edit the system's libraries, or our own.

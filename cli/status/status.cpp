@@ -4,9 +4,9 @@
 #include <array>
 
 #include "analysis/ranks.hpp"
+#include "cli/format/grid.hpp"
 #include "cli/io/console.hpp"
 #include "cli/io/find.hpp"
-#include "cli/io/grid.hpp"
 #include "cli/io/output.hpp"
 #include "cli/status/places.hpp"
 #include "profile/identity.hpp"

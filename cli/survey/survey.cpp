@@ -6,9 +6,9 @@
 
 #include "analysis/processes.hpp"
 #include "analysis/ranks.hpp"
+#include "cli/format/json.hpp"
 #include "cli/io/archives.hpp"
 #include "cli/io/find.hpp"
-#include "cli/io/json.hpp"
 #include "cli/io/output.hpp"
 #include "cli/report/formats.hpp"
 #include "cli/survey/selection.hpp"
@@ -21,8 +21,9 @@ using analysis::Waste;
 
 constexpr const char* definition =
     "Core time is each rank's threads times its time. Waste is the time in which a thread had no "
-    "core (placement), that before Kokkos started (startup), that in MPI calls (mpi), and the host "
-    "code in which all threads but one stood idle, or the process slept (host-code).";
+    "core (placement), that before Kokkos started (startup), that in MPI calls (mpi), and host "
+    "code (host-code), in which all threads but one are taken to be idle, and that one too if it "
+    "sleeps.";
 
 /// Visits the selected runs, each once, and keeps the exit status.
 class Surveyor {
@@ -146,7 +147,7 @@ Listing waste_listing(const std::vector<SurveyedRun>& runs, const std::string& b
     Grid::Line& line = listing.lines.emplace_back(Grid::Line{
         name.empty() ? "(unknown)" : name + (run != nullptr && !run->is_complete ? " *" : ""),
         {core_time(waste.core_seconds), wasted ? core_time(*wasted) : "-",
-         wasted ? support::percent_of(*wasted, waste.core_seconds, 0) : "-",
+         wasted ? support::percent_of(*wasted, waste.judged_seconds, 0) : "-",
          waste.cause().value_or("-"), std::to_string(run != nullptr ? run->size.ranks : count)}});
     if (run != nullptr)
       line.cells.insert(line.cells.end(), {support::shorten(run->user.value_or("-"), 16),
@@ -167,14 +168,15 @@ Study survey_of(const std::vector<SurveyedRun>& runs, const std::vector<std::str
               ""};
   if (const std::optional<double> wasted = total.wasted())
     study.title +=
-        ", of which " + support::percent_of(*wasted, total.core_seconds, 0) + " was wasted";
+        ", of which " + support::percent_of(*wasted, total.judged_seconds, 0) + " was wasted";
   for (const std::string& by : groupings) study.listings.push_back(waste_listing(runs, by, limit));
   if (std::any_of(runs.begin(), runs.end(), [](const auto& run) { return !run.is_complete; }))
     study.notes.emplace_back(
         "* The run has not finished, or lacks ranks. Its figures are of what was written.");
-  if (std::any_of(runs.begin(), runs.end(), [](const auto& run) { return !run.waste.is_known; }))
+  if (std::any_of(runs.begin(), runs.end(), [](const auto& run) { return !run.waste.wasted(); }))
     study.notes.emplace_back(
-        "A profile from before release 0.3 does not tell its waste, and counts one core a rank.");
+        "A profile from before release 0.3 does not tell its waste, and counts one core a rank. "
+        "The shares leave it out.");
   return study;
 }
 
@@ -200,7 +202,7 @@ Json waster_json(const Waster& waster, const std::string& by) {
   for (std::size_t i = 0; i < Waste::causes.size(); ++i) {
     std::string key = std::string(Waste::causes[i]) + "_core_seconds";
     std::replace(key.begin(), key.end(), '-', '_');
-    json[key] = waste.is_known ? Json(waste.by_cause[i]) : Json();
+    json[key] = waste.wasted() ? Json(waste.by_cause[i]) : Json();
   }
   return json;
 }
@@ -283,6 +285,7 @@ int survey(const SurveyOptions& options) {
   std::vector<SurveyedRun> runs;
   surveyor.for_each_run([&](const FoundRun& run) { runs.push_back(surveyed_of(run, surveyor)); });
   if (runs.empty() && surveyor.exit_status() != 0) return surveyor.exit_status();
+  if (runs.empty()) say("warning: no run matches --since and --tag.");
   const RowLimit limit{options.top, "--top 0"};
   if (format == "html") {
     Study study = survey_of(runs, {"run", "user", "program"}, limit);

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <functional>
-#include <numeric>
 #include <set>
 
+#include "analysis/diff/statistics.hpp"
 #include "profile/identity.hpp"
 #include "support/text.hpp"
 
@@ -55,8 +55,7 @@ Plot trend_plot(const Surveyed& runs, const std::string& against,
       std::vector<double> times;
       for (const SurveyedRun* run : pooled) times.push_back(run->wall_seconds);
       const auto [least, most] = std::minmax_element(times.begin(), times.end());
-      const double mean =
-          std::accumulate(times.begin(), times.end(), 0.0) / static_cast<double>(times.size());
+      const double mean = analysis::mean_of(times);
       series.points.push_back({x, mean, *least, *most,
                                position_of(*pooled.front()).text + ": " +
                                    support::format_duration(mean) + "\n" +

@@ -8,7 +8,7 @@
 
 #include "analysis/scaling.hpp"
 #include "analysis/waste.hpp"
-#include "cli/io/plots.hpp"
+#include "cli/format/plots.hpp"
 
 namespace kokkos_overlays::cli {
 

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <unwind.h>
 
+#include <atomic>
 #include <chrono>
 #include <exception>
 #include <mutex>
@@ -15,17 +16,22 @@ namespace kokkos_overlays::support {
 namespace {
 
 std::recursive_timed_mutex walk_mutex;
-bool fork_holds_mutex = false;
+std::atomic<pthread_t> forker_with_mutex{0};
 
 /// A child that is forked during a walk would inherit the loader's lock, and hang in its next
 /// `dlopen`. So a fork waits for this mutex. It is recursive for a fork in a signal handler. The
 /// wait is limited, because the mutex's owner may be waiting for the loader's lock, which this
 /// thread holds if the program has called us from its own walk.
 bool lock_walk_mutex() {
-  [[maybe_unused]] static const int failure =
-      pthread_atfork([] { fork_holds_mutex = lock_walk_mutex(); },
-                     [] { fork_holds_mutex ? walk_mutex.unlock() : void(); },
-                     [] { new (&walk_mutex) std::recursive_timed_mutex; });
+  [[maybe_unused]] static const int failure = pthread_atfork(
+      [] {
+        if (lock_walk_mutex()) forker_with_mutex = pthread_self();
+      },
+      [] {
+        pthread_t self = pthread_self();
+        if (forker_with_mutex.compare_exchange_strong(self, 0)) walk_mutex.unlock();
+      },
+      [] { new (&walk_mutex) std::recursive_timed_mutex; });
   return walk_mutex.try_lock() || walk_mutex.try_lock_until(std::chrono::system_clock::now() +
                                                             std::chrono::milliseconds(100));
 }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,6 +25,7 @@ std::string lowercase(std::string_view text);
 std::string uppercase(std::string_view text);
 constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 bool starts_with(std::string_view text, std::string_view prefix);
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes);
 bool ends_with(std::string_view text, std::string_view suffix);
 bool contains(std::string_view text, std::string_view part);
 /// What follows the last slash.
@@ -33,6 +35,7 @@ inline std::string_view file_name_of(std::string_view path) {
 /// Every piece between separators, empty ones too.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
 /// FNV-1a. Unlike std::hash, it is the same in every program and release, so files may hold it.
 std::uint64_t stable_hash(std::string_view text);

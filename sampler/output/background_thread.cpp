@@ -19,6 +19,8 @@
 
 #include "kokkos_overlays/experimental/threads.hpp"
 
+#include "support/loaded_library.hpp"
+
 namespace kokkos_overlays::sampler {
 namespace {
 
@@ -29,14 +31,12 @@ auto* join_thread = &pthread_join;
 /// program's thread-local data lies in the stack too.
 std::size_t stack_size() {
   std::size_t bytes = std::size_t{1} << 20U;
-  const auto add = [](dl_phdr_info* object, std::size_t /*size*/, void* sum) {
-    for (int i = 0; i < object->dlpi_phnum; ++i) {
-      if (object->dlpi_phdr[i].p_type == PT_TLS)
-        *static_cast<std::size_t*>(sum) += object->dlpi_phdr[i].p_memsz;
+  support::for_each_loaded_object([&](const dl_phdr_info& object) {
+    for (int i = 0; i < object.dlpi_phnum; ++i) {
+      if (object.dlpi_phdr[i].p_type == PT_TLS) bytes += object.dlpi_phdr[i].p_memsz;
     }
-    return 0;
-  };
-  dl_iterate_phdr(add, &bytes);
+    return true;
+  });
   return bytes;
 }
 

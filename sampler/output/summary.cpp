@@ -65,7 +65,9 @@ struct Contents {
       device.add(row);
     });
     snapshot.for_each<profile::Copy>([&](const profile::Copy& row) {
-      copies.add(row.label + " (" + row.from + " to " + row.to + ")", Tally(row));
+      copies.add(
+          (row.label.empty() ? "(unnamed)" : row.label) + " (" + row.from + " to " + row.to + ")",
+          Tally(row));
     });
     snapshot.for_each<profile::MpiCall>(
         [&](const profile::MpiCall& row) { mpi.add(row.name, Tally(row)); });

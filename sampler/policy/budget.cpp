@@ -35,7 +35,7 @@ double Budget::balance(double now) const {
   // What is set aside is limited, so that samples are never starved by one costly first launch, or
   // by spans so short that counting them takes the whole budget.
   const double set_aside = std::min(get(borrowed_) + counting, earned / 2);
-  return earned - set_aside - std::min(get(span_overhead_), earned / 4) - get(spent_);
+  return earned - set_aside - std::min(get(overhead_), earned / 4) - get(spent_);
 }
 
 double Budget::period(double sample_cost, double kernel_seconds, double now) const {

@@ -27,8 +27,8 @@ class Budget {
 
   void note_launches(std::uint64_t count) { launches_.fetch_add(count, std::memory_order_relaxed); }
 
-  /// Tells it what counting and timing spans on the host has cost.
-  void note_span_overhead(double seconds) { add(span_overhead_, seconds); }
+  /// Tells it what counting, timing spans on the host, and flushing have cost.
+  void note_overhead(double seconds) { add(overhead_, seconds); }
 
   bool has_credit() const { return get(borrowed_) < credit; }
   bool affords(double seconds, double now) const { return balance(now) > seconds; }
@@ -51,7 +51,7 @@ class Budget {
   Nanoseconds spent_{0};
   Nanoseconds borrowed_{0};
   Nanoseconds kernel_time_{0};
-  Nanoseconds span_overhead_{0};
+  Nanoseconds overhead_{0};
   std::atomic<std::uint64_t> launches_{0};
 };
 

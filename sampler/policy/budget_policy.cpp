@@ -35,7 +35,7 @@ bool BudgetPolicy::is_due(const Launch& launch) {
 
 void BudgetPolicy::charge_counting(ThreadPicks& thread) {
   budget_.note_launches(thread.launches - std::exchange(thread.launches_charged, thread.launches));
-  budget_.note_span_overhead(std::exchange(thread.span_overhead, 0));
+  budget_.note_overhead(std::exchange(thread.span_overhead, 0));
 }
 
 std::optional<Pick> BudgetPolicy::decide(const Launch& launch, double now) {

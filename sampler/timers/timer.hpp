@@ -59,7 +59,8 @@ class Timer {
   virtual void abandon(Timing& timing) { timing.sink->deliver({}); }
 };
 
-/// Takes the time of the launch call, which is a host kernel's whole time.
+/// Takes the time of the launch call, for the policy and for unfenced device kernels. A host
+/// kernel's row has its time from the host's timeline.
 class HostTimer final : public Timer {
  public:
   bool fences() const override { return false; }

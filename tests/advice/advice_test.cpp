@@ -325,11 +325,11 @@ TEST_CASE("a copy that comes once a step, after another, is not said to come in 
   CHECK_THAT(advice_on_y(8).action, Has("Gather the values"));
 }
 
-TEST_CASE("host code is put down to the innermost region, and only where it is most of the time") {
+TEST_CASE("host code is put down to the innermost region, unless it is little beside kernels") {
   const Advised advised = advise([](const Machine& machine) {
     machine.loop("setup", 1, [&](int) { host_region(machine, "read", 2); });
     machine.loop("solve", 1, [&](int) {
-      machine.host_work(1);
+      machine.host_work(0.5);
       machine.host_kernel("cg", 3);
     });
   });
@@ -396,8 +396,9 @@ TEST_CASE("a wait in the region around the uneven work is not offered as host co
     });
   });
   const Advised advised = advise(folder.path());
-  REQUIRE(advised.advice.size() == 1);
-  CHECK((advised.advice[0].rule == "imbalance" && advised.advice[0].subjects == Lines{"physics"}));
+  CHECK(
+      (advised.advice.at(0).rule == "imbalance" && advised.advice[0].subjects == Lines{"physics"}));
+  CHECK(advised.saving_of("host-code") == Approx(0.5).epsilon(0.01));
 }
 
 TEST_CASE("the saving for several ranks is wall time, also where only one rank folded a name") {

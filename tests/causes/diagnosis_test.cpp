@@ -107,6 +107,16 @@ TEST_CASE("slow host code beside longer kernels is named") {
   CHECK_THAT(advised.diagnosis, Has("Host code in 'steps' takes 20% of the run."));
 }
 
+TEST_CASE("a first thread that waits for the kernels of another is not bound by host code") {
+  Profile run = balanced(whole_profile_of({}), 10);
+  run.kernels.push_back(host_kernel("flux", 9.9));
+  run.threads = 2;
+  const Workspace work;
+  work.save("p.json", run);
+  CHECK(advise(work / "p.json").diagnosis ==
+        "Kernels take 99% of the run. The largest part is 'flux', with 99% of the run.");
+}
+
 TEST_CASE("a profile that covers only a few kernels does not say what bounds its run") {
   const Workspace work;
   work.save("p.json", profile_of({row("flux", 100)}));

@@ -20,6 +20,7 @@ TEST_CASE("a copy that fills a View or changes its layout gets advice that fits"
     }
     CHECK_THAT(actions["small"], Has("only fill"));
     CHECK_THAT(actions["large"], Has("only fill"));
+    CHECK_THAT(actions[""], Has("Give them labels"));
     CHECK_THAT(actions["rows"], Has("differ in layout"));
     CHECK_THAT(actions["other"], Has("std::swap"));
   }

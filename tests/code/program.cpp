@@ -57,12 +57,14 @@ void launch_flux() {
 }
 
 void repeat_copies() {
-  const Vector small("small", 8), large("large", 100'000), other("other", 100'000);
+  const Vector small("small", 8), large("large", 100'000), other("other", 100'000),
+      unnamed("", 1000);
   const Kokkos::View<double**, Kokkos::LayoutLeft, Kokkos::HostSpace> columns("columns", 300, 300);
   const Kokkos::View<double**, Kokkos::LayoutRight, Kokkos::HostSpace> rows("rows", 300, 300);
   for (int step = 0; step < 20; ++step) {
     for (int i = 0; i < 10; ++i) Kokkos::deep_copy(small, 0);
     Kokkos::deep_copy(large, 1);
+    Kokkos::deep_copy(unnamed, 1);
     Kokkos::deep_copy(rows, columns);
     Kokkos::Profiling::pushRegion("plain");
     Kokkos::deep_copy(other, large);

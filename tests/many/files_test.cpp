@@ -86,6 +86,21 @@ TEST_CASE("a bad or huge archive is refused with its name and the cause") {
   CHECK_THAT(work.refusal({"report", name}), Has(name) && Has(cause));
 }
 
+TEST_CASE("a packed file with one wrong bit is refused, or has the same numbers") {
+  const std::string name = GENERATE("x.json.gz", "x.tgz");
+  const Packed work;
+  work.shell("gzip -c one/p.0.json >x.json.gz; tar czf x.tgz one");
+  const std::string right = work.output({"report", "one", "--format", "json"});
+  const std::string packed = read_file(work / name);
+  for (std::size_t place = 20; place < packed.size(); place += instrumented ? 101 : 13) {
+    std::string damaged = packed;
+    damaged[place] = static_cast<char>(damaged[place] ^ 1);
+    work.save(name, damaged);
+    const Outcome report = work.overlay({"report", name, "--format", "json"});
+    CHECK((report.status == 2 || report.out == right));
+  }
+}
+
 TEST_CASE("a name in an archive never becomes a path, and the archive is never overwritten") {
   const Packed work;
   work.shell("tar cPf x.tar --transform 's,^one/,'$PWD/out/, one/p.0.json");

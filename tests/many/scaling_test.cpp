@@ -54,6 +54,21 @@ TEST_CASE("ranks that share a core are not taken for serial work") {
   CHECK(words(jobs.json({"scaling", "one", "two"})["limit"]["cause"]) == "placement");
 }
 
+TEST_CASE("scaling says so if the runs are not alike, or the baseline had no core") {
+  const auto [change, text] = GENERATE(table<Jobs::Change, std::string>(
+      {{[](Profile& run) { run.process->run_queue_seconds = 4; },
+        "shared cores slowed the baseline"},
+       {[](Profile& run) { run.command.emplace_back("--small"); }, "different commands"},
+       {[](Profile& run) { run.metadata["BOUNDS_CHECK"] = "yes"; }, "differ in their metadata"},
+       {[](Profile& run) { run.filtered = true; }, "differ in fencing, timer or filter"}}));
+  Jobs jobs;
+  jobs.add("one", {{8}}, 1, change);
+  jobs.add("two", alike(2, {4}), 1, [](Profile& run) { run.metadata["BOUNDS_CHECK"] = "no"; });
+  const std::string table = squeezed(jobs.output({"scaling", "one", "two"}));
+  CHECK_THAT(table, Has(text));
+  CHECK(occurrences(table, "These runs") + occurrences(table, "distort") == 1);
+}
+
 TEST_CASE("weak scaling pools the runs of one size, with their spread") {
   Jobs jobs;
   jobs.add("one", {{8}});

@@ -52,12 +52,18 @@ TEST_CASE("survey ranks runs, users and programs by their waste, and states its 
   CHECK_THAT(centre.output({"survey", "jobs", "--format", "csv"}), Has("\"'=bob\""));
 }
 
+TEST_CASE("host code is waste on one thread as far as the process slept") {
+  Jobs jobs;
+  jobs.add("run", {{6, 4}}, 1, [](Profile& rank) { rank.process->cpu_seconds = 7; });
+  CHECK(number(jobs.json({"survey", "run"})["runs"][0]["host_code_core_seconds"]) == Approx(3));
+}
+
 TEST_CASE("survey selects runs by their start and their tags") {
   const Centre centre;
   CHECK(centre.ranking({"--since", "2026-03-04"}).size() == 2);
   CHECK(centre.ranking({"--since", "2026-03-04 00:01"}).size() == 1);
   CHECK(centre.ranking({"--since", "36500d"}).size() == 5);
-  CHECK(centre.ranking({"--since", "1h"}).empty());
+  CHECK_THAT(centre.overlay({"survey", "jobs", "--since", "1h"}).err, Has("no run matches"));
   CHECK(centre.ranking({"--tag", "commit=b"}).size() == 2);
   CHECK(centre.ranking({"--tag", "commit=b", "--tag", "other=b"}).empty());
   CHECK_THAT(centre.refusal({"survey", "jobs", "--since", "March"}), Has("2026-03-01"));
@@ -94,8 +100,9 @@ TEST_CASE("a damaged file costs a survey one message, and an old profile has no 
   CHECK(survey.status == 2);
   CHECK(lines_of(survey.err).size() == 1);
   CHECK_THAT(survey.err, Has("jobs/waits/p.1.json"));
-  CHECK_THAT(squeezed(survey.out),
-             Has("6 runs") && Has("jobs/waits/p.0.json * 40.0 s") && Has("jobs/old 1000 s - - -"));
+  CHECK_THAT(squeezed(survey.out), Has("6 runs") && Has("of which 20% was wasted") &&
+                                       Has("jobs/waits/p.0.json * 40.0 s") &&
+                                       Has("jobs/old 1000 s - - -"));
 }
 
 TEST_CASE("the page of a survey plots a program's time over commits, in the order of their runs") {

@@ -71,14 +71,16 @@ TEST_CASE("the diagnosis names uneven work, and many small calls, but not in an 
 }
 
 TEST_CASE("the diagnosis names uneven work that is spread over many kernels") {
-  const Ranks ranks([](const Machine& machine, int rank) {
+  const bool meet = GENERATE(true, false);
+  const Ranks ranks([&](const Machine& machine, int rank) {
     for (int step = 0; step < 100; ++step) {
       for (char name = 'a'; name < 'k'; ++name)
         machine.host_kernel({name}, rank == 0 ? 2 * ms : 1 * ms);
-      all_reduce(machine, rank == 0 ? 1 * us : 10 * ms);
+      all_reduce(machine, rank == 0 || !meet ? 1 * us : 10 * ms);
     }
   });
   CHECK_THAT(advise(ranks / "run").diagnosis, Has("rank 0 takes 33% longer"));
+  CHECK(advise(ranks / "run").bound_by == (meet ? "mpi" : "kernels"));
 }
 
 TEST_CASE("MPI is a part of the host code in the profile, and apart from it in the report") {

@@ -61,20 +61,23 @@ class Batches {
 
 /// Kokkos copies with this kernel if the Views differ in layout or type, or are not contiguous.
 bool rearranges(const profile::Copy& row, const Context& context) {
-  const std::vector<profile::Row>& kernels = context.tables.kernels;
-  return row.self_seconds < row.seconds &&
-         std::any_of(kernels.begin(), kernels.end(), [&](const profile::Row& kernel) {
-           return support::starts_with(kernel.name, "Kokkos::ViewCopy") &&
-                  kernel.regions == row.regions && kernel.launches >= row.calls;
-         });
+  const double in_kernels = row.seconds.value_or(0) - profile::self_seconds_of(row);
+  double most = 0;
+  for (const profile::Row& kernel : context.tables.kernels) {
+    if (support::starts_with(kernel.name, "Kokkos::ViewCopy") && kernel.regions == row.regions &&
+        kernel.launches >= row.calls)
+      most = std::max(most, kernel.seconds.value_or(0));
+  }
+  return in_kernels > 0 && most > in_kernels / 2;
 }
 
 /// It is null for a copy of data as they are.
 const char* action_for_other_work(const profile::Copy& row, const Context& context) {
+  if (row.label.empty())
+    return "All Views without a label share this row. Give them labels, and record the run again.";
   if (row.fills == true) {
     return "These calls only fill the View with one value. Set that value in the next kernel that "
-           "uses "
-           "the View, or leave the call out if that kernel writes every element.";
+           "uses the View, or leave the call out if that kernel writes every element.";
   }
   if (!rearranges(row, context)) return nullptr;
   return "The copy runs as a kernel, because the Views differ in layout or type, or one has gaps. "
@@ -116,13 +119,15 @@ std::vector<Advice> find_copies(Context& context) {
 
     Advice& advice = found.emplace_back();
     advice.subjects = {row.label};
+    if (row.label.empty()) advice.title = "Views without a label";
     advice.regions = row.regions;
     const char* other_action = action_for_other_work(row, context);
     advice.is_upper_bound = other_action != nullptr || !(is_small && in_batches);
     const double kept = advice.is_upper_bound ? static_cast<double>(context.run.ranks) : batches;
     const double unseen = context.claim_host_code(row.regions, calls * unseen_seconds);
     advice.saving_seconds = (own + unseen) * (1 - kept / calls);
-    advice.evidence = std::to_string(row.calls) + " copies to " + support::quote_name(row.label) +
+    advice.evidence = std::to_string(row.calls) + " copies to " +
+                      (row.label.empty() ? advice.title : support::quote_name(row.label)) +
                       ", from " + support::shorten(row.from) + " to " + support::shorten(row.to) +
                       ", move " + support::format_bytes(row.bytes / row.calls) + " each and take " +
                       format_duration(*row.seconds) + ".";

@@ -134,7 +134,7 @@ std::vector<Advice> find_host_code(Context& context) {
     advice.finding =
         "Host code " +
         (path.empty() ? "outside any region" : "in " + support::quote_name(path.back())) +
-        " takes " + support::percent_of(host_seconds, wall, 0) + " of the run.";
+        " takes " + support::percent_of(unexplained, wall, 0) + " of the run.";
     const HostCode* code = sampled.empty() ? nullptr : &sampled.at(path);
     const std::string functions = code != nullptr ? describe_functions(*code) : "";
     advice.evidence += functions;

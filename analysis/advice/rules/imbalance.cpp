@@ -5,9 +5,9 @@
 // apart.
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include "analysis/advice/rules.hpp"
+#include "analysis/diff/statistics.hpp"
 #include "analysis/mpi.hpp"
 #include "analysis/ranks.hpp"
 #include "support/text.hpp"
@@ -95,8 +95,7 @@ double weight_as_cause(const Uneven& row) {
 std::map<std::uint64_t, double> excess_of_ranks(const profile::Profile& tables) {
   const std::vector<std::uint64_t> ranks = ranks_of(tables);
   const std::vector<double> work = work_by_rank(tables).value_or(*tables.rank_seconds);
-  const double mean =
-      std::accumulate(work.begin(), work.end(), 0.0) / static_cast<double>(work.size());
+  const double mean = mean_of(work);
   std::map<std::uint64_t, double> excess;
   for (std::size_t i = 0; i < ranks.size(); ++i) excess[ranks[i]] = work[i] - mean;
   return excess;

@@ -67,10 +67,8 @@ std::vector<Traffic> traffic_of(const Context& context) {
 const char* action_for(const Traffic& traffic, bool is_latency_bound) {
   if (!is_latency_bound) {
     return "Start the communication early, with a non-blocking call, and launch the kernels that "
-           "do "
-           "not need it before you wait. If the data are small, the ranks take turns at being "
-           "late: "
-           "let them meet less often.";
+           "do not need it before you wait. If the data are small, the ranks take turns at being "
+           "late: let them meet less often.";
   }
   if (traffic.is_collective()) {
     return "Call it less often: put several values into one call, test for convergence only every "

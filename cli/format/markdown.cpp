@@ -1,4 +1,4 @@
-#include "cli/io/markdown.hpp"
+#include "cli/format/markdown.hpp"
 
 #include "support/short_names.hpp"
 #include "support/text.hpp"

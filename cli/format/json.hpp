@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace kokkos_overlays::cli {
 
@@ -12,6 +13,13 @@ using Json = nlohmann::ordered_json;
 template <class T>
 Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json(nullptr);
+}
+
+template <class Row, class Convert>
+Json list_of(const std::vector<Row>& rows, Convert convert) {
+  Json list = Json::array();
+  for (const Row& row : rows) list.push_back(convert(row));
+  return list;
 }
 
 /// Pure ASCII, so that it is safe on a terminal and reads the same in any locale.

@@ -1,4 +1,4 @@
-#include "cli/io/csv.hpp"
+#include "cli/format/csv.hpp"
 
 #include <fmt/format.h>
 
@@ -10,9 +10,7 @@ namespace kokkos_overlays::cli::csv {
 std::string cell(const std::string& raw) {
   const std::string text = support::printable(raw);
   const bool like_formula = support::trim(text).find_first_of("=+-@") == 0;
-  std::string quoted = like_formula ? "\"'" : "\"";
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
+  return (like_formula ? "\"'" : "\"") + support::replace_all(text, "\"", "\"\"") + '"';
 }
 
 std::string cell(const profile::Path& path) { return cell(support::join(path, "/")); }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/io/grid.hpp"
+#include "cli/format/grid.hpp"
 
 namespace kokkos_overlays::cli {
 

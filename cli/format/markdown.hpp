@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "cli/io/listing.hpp"
+#include "cli/format/listing.hpp"
 
 namespace kokkos_overlays::cli::markdown {
 

@@ -1,4 +1,4 @@
-#include "cli/io/listing.hpp"
+#include "cli/format/listing.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "cli/io/grid.hpp"
+#include "cli/format/grid.hpp"
 
 #include <utf8proc.h>
 
