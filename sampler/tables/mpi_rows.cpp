@@ -65,8 +65,8 @@ void Snapshot::visit(const Visitor<profile::MpiCall>& visitor) const {
 }
 
 void Snapshot::visit(const Visitor<profile::MpiPlace>& visitor) const {
-  using Key = std::pair<std::string_view, std::string_view>;
-  std::map<Key, profile::RowSum<profile::MpiPlace>> sums;
+  using Place = std::pair<std::string_view, std::string_view>;
+  std::map<Place, profile::RowSum<profile::MpiPlace>> sums;
   for (std::size_t thread = 0; thread < threads_.size(); ++thread) {
     const auto& spans = threads_[thread].spans;
     const auto name_at = [&](std::uint32_t site) {
