@@ -74,7 +74,7 @@ void CodeRecorder::collect_locked() {
   if (ring_) ring_->read(batch_);
   modules_.update();
   if (!ring_) return;
-  const Site& site = thread_->tree.current();
+  const Site& site = thread_->tree.current_for_any_thread();
   // The time in a fence, a copy or an MPI call has a row that says more than its functions do.
   const bool counts =
       info_of(site.kind()).barrier == profile::Barrier::none && !thread_->open.is_waiting();

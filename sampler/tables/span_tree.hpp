@@ -31,6 +31,7 @@ class SpanTree {
 
   /// The innermost open span, or the root.
   Site& current() const { return *static_cast<Site*>(current_); }
+  const Site& current_for_any_thread() const { return *current_.acquire(); }
 
   // The fast path. Each function either does all that the event needs, or changes nothing.
 
@@ -179,7 +180,7 @@ class SpanTree {
 
   void descend(Site& site) {
     site.calls = site.calls + 1;
-    current_ = &site;
+    current_.publish(&site);  // Each site is first entered here.
   }
 
   Site& find(SpanTag tag, const char* name, Catalog& catalog);

@@ -6,6 +6,8 @@ endif()
 add_library(ko_advised_runs STATIC advised_run.cpp)
 target_link_libraries(ko_advised_runs PUBLIC ko_test_host PRIVATE nlohmann_json::nlohmann_json)
 ko_optimize_less(ko_advised_runs)
+# The advice is then the same with and without debug information.
+target_link_options(ko_advised_runs INTERFACE "LINKER:--build-id=none")
 add_dependencies(ko_advised_runs kokkos-overlay)
 if(TARGET waste)
   add_dependencies(ko_advised_runs waste)

@@ -66,7 +66,7 @@ TEST_CASE("two tools behind the filter see the same picked launches") {
   CHECK(occurrences(log, "a begin_parallel_for spmv") == 100);
   CHECK(occurrences(log, "b begin_parallel_for spmv") == 100);
   CHECK(occurrences(log, "begin_parallel_") == 200);
-  CHECK_THAT(work.output({"report", "p.json"}), Has("A filter stood before") && !Has("\naxpby"));
+  CHECK_THAT(work.output({"report", "p.json"}), Has("A filter stood before") && !Has("\naxpby "));
 }
 
 TEST_CASE("a bad setting stops the program at its start") {

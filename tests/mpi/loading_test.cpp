@@ -67,6 +67,7 @@ TEST_CASE("a program whose MPI cannot be seen runs, and its summary says why") {
 }
 
 TEST_CASE("a stand-in beside a real MPI is left alone, however it is bound") {
+  SKIP_UNLESS(!instrumented, "AddressSanitizer refuses two libraries that define one variable");
   const int mode = GENERATE(RTLD_LAZY | RTLD_GLOBAL, RTLD_NOW | RTLD_GLOBAL);
   ChainOptions options;
   options.before_start = [mode] {

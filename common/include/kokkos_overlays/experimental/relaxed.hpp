@@ -20,6 +20,11 @@ class Relaxed {
   }
   operator T() const { return value_.load(std::memory_order_relaxed); }
 
+  /// A thread that acquires this value, or a later one from the same writer, also sees all that the
+  /// writer did before it.
+  void publish(T value) { value_.store(value, std::memory_order_release); }
+  T acquire() const { return value_.load(std::memory_order_acquire); }
+
  private:
   std::atomic<T> value_;
 };
