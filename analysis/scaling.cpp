@@ -33,10 +33,11 @@ template <class RowType, class Key>
 Times mean_times(const Profile& run, const std::vector<RowType>& rows, Key key_of) {
   std::map<Path, profile::Tally> sums;
   for (const RowType& row : rows) sums[key_of(row)] += profile::Tally(row);
+  const double ranks = rank_count(run);
   Times times;
   for (const auto& [key, sum] : sums) {
-    times[key] = sum.seconds() && !sum.partial() ? std::optional(*sum.seconds() / rank_count(run))
-                                                 : std::nullopt;
+    times[key] =
+        sum.seconds() && !sum.partial() ? std::optional(*sum.seconds() / ranks) : std::nullopt;
   }
   return times;
 }
@@ -54,8 +55,9 @@ Times mpi_times(const Profile& run) {
 }
 
 Times host_code_times(const Profile& run) {
+  const double ranks = rank_count(run);
   Times times;
-  for (const auto& [path, seconds] : own_code_of(run)) times[path] = seconds / rank_count(run);
+  for (const auto& [path, seconds] : own_code_of(run)) times[path] = seconds / ranks;
   return times;
 }
 
@@ -71,10 +73,10 @@ Times kernel_excess(const Profile& run) {
 
 /// The same in each region, without the regions within it.
 Times region_excess(const Profile& run) {
+  const double ranks = rank_count(run);
   Times excess;
   for (const profile::WorkSpread& row : run.work_spreads) {
-    const double own =
-        std::max(0.0, row.rank_max_seconds.value_or(0) - row.seconds / rank_count(run));
+    const double own = std::max(0.0, row.rank_max_seconds.value_or(0) - row.seconds / ranks);
     if (!row.path.empty()) excess[row.path] = excess[row.path].value_or(0) + own;
     if (row.path.size() < 2) continue;
     std::optional<double>& outer = excess[{row.path.begin(), row.path.end() - 1}];

@@ -3,7 +3,7 @@ if(NOT CLI11_FOUND OR NOT utf8proc_FOUND OR NOT TARGET ko_analysis)
 endif()
 
 # The pages go into the program, which thus needs no data files.
-foreach(file page.css page.js plots.html plots.js report.html report.js)
+foreach(file page.css page.html page.js plots.html plots.js report.html report.js)
   string(REPLACE . _ name ${file})
   file(READ pages/${file} ${name})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS pages/${file})

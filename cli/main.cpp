@@ -39,6 +39,12 @@ void add_repeatable(CLI::App& command, const std::string& option, Words& values,
   command.add_option(option, values, help)->allow_extra_args(false)->type_name(type);
 }
 
+/// The names that a command reads. It needs at least one.
+void add_inputs(CLI::App& command, const std::string& name, Words& values,
+                const std::string& help) {
+  command.add_option(name, values, help)->type_name("")->required();
+}
+
 template <class Count>
 void add_top(CLI::App& command, Count& top) {
   const auto take = [&top](const std::string& text) {
@@ -92,9 +98,7 @@ CLI::App* add_record(CLI::App& app, RecordOptions& options) {
 CLI::App* add_report(CLI::App& app, ReportOptions& options) {
   CLI::App& command = *app.add_subcommand("report", "Show where the time of one run went");
   command.footer("Example: kokkos-overlay report run/ -o report.html");
-  command.add_option("RUN", options.runs, "The profiles of one run's ranks, or their folder")
-      ->type_name("")
-      ->required();
+  add_inputs(command, "RUN", options.runs, "The profiles of one run's ranks, or their folder");
   add_keyword(command, "--format", options.format, report_formats(),
               "Default: the extension of the output, or table");
   command.add_option("-o,--output", options.output, "Write here, not to stdout. For tau, a folder")
@@ -113,9 +117,7 @@ CLI::App* add_advise(CLI::App& app, AdviseOptions& options) {
   CLI::App& command =
       *app.add_subcommand("advise", "Say what bounds a run, and what to change first");
   command.footer("Example: kokkos-overlay advise run.json");
-  command.add_option("RUN", options.runs, "The profiles of one run's ranks, or their folder")
-      ->type_name("")
-      ->required();
+  add_inputs(command, "RUN", options.runs, "The profiles of one run's ranks, or their folder");
   add_keyword(command, "--format", options.format, {"table", "json"}, "Default: table");
   command.add_flag("--all", options.all, "Also list the changes that save under 0.5% of the run");
   return &command;
@@ -125,9 +127,7 @@ CLI::App* add_status(CLI::App& app, StatusOptions& options) {
   CLI::App& command =
       *app.add_subcommand("status", "List runs, and show where unfinished ones are");
   command.footer("Example: kokkos-overlay status ~/kokkos-profiles");
-  command.add_option("RUN", options.runs, "Profiles, archives, or folders to search at any depth")
-      ->type_name("")
-      ->required();
+  add_inputs(command, "RUN", options.runs, "Profiles, archives, or folders to search at any depth");
   command.add_flag("--all", options.all_groups,
                    "Show every group of ranks, not only 8 for each run");
   return &command;
@@ -137,9 +137,7 @@ CLI::App* add_scaling(CLI::App& app, ScalingOptions& options) {
   CLI::App& command =
       *app.add_subcommand("scaling", "Compare runs with different numbers of ranks or threads");
   command.footer("Example: kokkos-overlay scaling run-1/ run-2/ run-4/ -o scaling.html");
-  command.add_option("RUN", options.runs, "Each a profile, or a folder of ranks")
-      ->type_name("")
-      ->required();
+  add_inputs(command, "RUN", options.runs, "Each a profile, or a folder of ranks");
   command.add_flag("--weak", options.weak, "The problem grows with the cores");
   add_study_options(command, options);
   return &command;
@@ -149,9 +147,7 @@ CLI::App* add_survey(CLI::App& app, SurveyOptions& options) {
   CLI::App& command =
       *app.add_subcommand("survey", "Rank many runs by the core time that they waste");
   command.footer("Example: kokkos-overlay survey /scratch/profiles --since 7d --by user");
-  command.add_option("FOLDER", options.folders, "Folders to search at any depth, or profiles")
-      ->type_name("")
-      ->required();
+  add_inputs(command, "FOLDER", options.folders, "Folders to search at any depth, or profiles");
   add_keyword(command, "--by", options.by, {"run", "user", "program"}, "Default: run");
   command
       .add_option("--since", options.since,

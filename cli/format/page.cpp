@@ -48,8 +48,11 @@ Json short_names_data(const Json& data, std::initializer_list<const char*> keys)
   return pairs;
 }
 
-std::string make_page(std::string_view html, std::string_view script, const Json& data) {
-  std::string text(html);
+std::string make_page(std::string_view title, std::string_view body, std::string_view script,
+                      const Json& data) {
+  std::string text(page::page_html);
+  fill(text, "<!-- title -->", title);
+  fill(text, "<!-- body -->", body);
   fill(text, "/* style */", page::page_css);
   fill(text, "/* script */", std::string(page::page_js).append("\n").append(script));
   // Last, because a name may look like a marker.

@@ -15,6 +15,7 @@ Json listing_data(const Listing& listing);
 Json short_names_data(const Json& data, std::initializer_list<const char*> keys);
 
 /// Puts the shared style and script, the page's own script and its data into its markup.
-std::string make_page(std::string_view html, std::string_view script, const Json& data);
+std::string make_page(std::string_view title, std::string_view body, std::string_view script,
+                      const Json& data);
 
 }  // namespace kokkos_overlays::cli

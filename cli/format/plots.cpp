@@ -62,7 +62,7 @@ std::string Study::page() const {
             {"listings", list_of(listings, listing_data)},
             {"plots", list_of(plots, plot_data)}};
   data["shortNames"] = short_names_data(data, {"listings"});
-  return make_page(page::plots_html, page::plots_js, data);
+  return make_page("Kokkos runs", page::plots_html, page::plots_js, data);
 }
 
 }  // namespace kokkos_overlays::cli

@@ -292,7 +292,7 @@ std::string as_html(const Run& run) {
             {"totals", nodes_data(kernel_totals_of(run), run)},
             {"kernels", nodes_data(run.kernels, run)}};
   data["shortNames"] = short_names_data(data, {"root", "kernels", "listings"});
-  return make_page(page::report_html, page::report_js, data);
+  return make_page("Kokkos profile", page::report_html, page::report_js, data);
 }
 
 }  // namespace kokkos_overlays::cli

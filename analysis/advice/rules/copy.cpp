@@ -81,9 +81,8 @@ const char* action_for_other_work(const profile::Copy& row, const Context& conte
   }
   if (!rearranges(row, context)) return nullptr;
   return "The copy runs as a kernel, because the Views differ in layout or type, or one has gaps. "
-         "Let "
-         "the kernel that produces the data write to the destination, or let the next one read the "
-         "source.";
+         "Let the kernel that produces the data write to the destination, or let the next one read "
+         "the source.";
 }
 
 const char* action_for(const profile::Copy& row, bool is_small, bool in_batches) {

@@ -123,24 +123,24 @@ void keep_confirmed(std::vector<Uneven>& rows, const Context& context) {
 Advice advice_for(const Uneven& row, const Context& context) {
   Advice advice;
   const bool is_measured = context.tables.mpi_seconds.has_value();
+  std::string place = "the whole run";
   if (row.kernel == nullptr && row.path.empty()) {
-    advice.title = "the whole run";
-    advice.evidence = "In the whole run";
+    advice.title = place;
   } else {
     advice.subjects = {row.name()};
     advice.regions = {row.path.begin(), row.path.end() - (row.kernel != nullptr ? 0 : 1)};
-    advice.evidence = std::string("In the ") + (row.kernel != nullptr ? "kernel " : "region ") +
-                      support::quote_name(row.name());
+    place = std::string("the ") + (row.kernel != nullptr ? "kernel " : "region ") +
+            support::quote_name(row.name());
   }
   advice.saving_seconds = row.excess * static_cast<double>(context.run.ranks);
   const std::string rank = std::to_string(row.spread.slowest_rank);
-  advice.finding = "The work is uneven: i" + advice.evidence.substr(1) + ", rank " + rank +
-                   " takes " + support::percent(row.spread.imbalance(), 0) +
-                   " longer than the mean.";
-  advice.evidence += ", rank " + rank + " spends " + format_duration(row.spread.max) +
-                     (is_measured && row.kernel == nullptr ? " outside MPI" : "") +
-                     ". The mean of the ranks is " + format_duration(row.spread.mean) +
-                     ", and the least is " + format_duration(row.spread.min) + ".";
+  advice.finding = "The work is uneven: in " + place + ", rank " + rank + " takes " +
+                   support::percent(row.spread.imbalance(), 0) + " longer than the mean.";
+  advice.evidence = "In " + place + ", rank " + rank + " spends " +
+                    format_duration(row.spread.max) +
+                    (is_measured && row.kernel == nullptr ? " outside MPI" : "") +
+                    ". The mean of the ranks is " + format_duration(row.spread.mean) +
+                    ", and the least is " + format_duration(row.spread.min) + ".";
   advice.action = "Move some of this work from rank " + rank +
                   " to the other ranks. If the work is already even, check whether rank " + rank +
                   " shares its cores or its GPU.";
